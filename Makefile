@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := .venv/.uv/bin/uv
+# --inexact keeps what another target installed.
+SYNC := $(UV) sync --frozen --inexact --quiet
+
+.PHONY: install demo test test-all lint bench
+
+install: $(UV)
+	$(SYNC) --no-dev
+
+demo: install
+	$(BIN)/classwatch demo demo
+
+test: $(UV)
+	$(SYNC) --extra airflow
+	$(BIN)/pytest -n auto -m "not full"
+
+test-all: $(UV)
+	$(SYNC) --all-extras
+	$(BIN)/pytest -n auto
+
+lint: $(UV)
+	$(SYNC) --all-extras
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/sqlfluff lint dbt_project/models dbt_project/tests
+
+bench: $(UV)
+	$(SYNC)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+# uv installs the locked versions. It lives in an environment of its own, so syncing cannot remove it.
+$(UV):
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(PYTHON) -m venv .venv/.uv
+	.venv/.uv/bin/pip install --quiet uv

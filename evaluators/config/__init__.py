@@ -1,0 +1,1 @@
+"""The settings: what users may write, and what it means when they leave it out."""

@@ -1,0 +1,142 @@
+"""How to read and score predictions. `evaluate`, `score` and the nightly run share these.
+
+They are plain dataclasses because importing pydantic would take a quarter of `score`'s time.
+pydantic still validates them when they come from a settings file or from `evaluate`.
+"""
+
+import codecs
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import pairwise
+from math import isfinite
+from pathlib import Path
+from statistics import median
+from typing import Literal
+
+from evaluators.errors import InputError
+
+Average = Literal["macro", "micro", "weighted", "samples", "business", "hierarchical", "dynamic", "explainable"]
+ClassSet = Literal["observed", "true", "reference"]
+ZeroDivision = Literal["0", "1", "exclude"]
+Role = Literal[
+    "predicted_at",
+    "predicted_label",
+    "true_label",
+    "prediction_id",
+    "model_version",
+    "sample_weight",
+    "business_loss",
+    "labeled_at",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PathLabels:
+    """A taxonomy spelled out by the labels themselves, as in `clothing/men/tee`."""
+
+    separator: str
+
+    def __post_init__(self) -> None:
+        if not self.separator:
+            raise InputError("the taxonomy's separator is empty")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatedReference:
+    file: Path
+    start: date = field(default=date.min, metadata={"alias": "from"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class LossTier:
+    """A row whose loss is `below` or `up_to` an amount counts `weight`. The last tier is open."""
+
+    weight: float
+    below: float | None = None
+    up_to: float | None = None
+
+    @property
+    def bound(self) -> float | None:
+        return self.up_to if self.below is None else self.below
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    columns: dict[Role, str] = field(default_factory=dict)
+    encoding: str = "utf-8"
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["day_first", "month_first"] | None = None
+    time_format: str | None = None
+    sheet: str | None = None
+
+    task: Literal["multiclass", "multilabel"] = "multiclass"
+    label_separator: str | None = None
+    label_map: dict[str, str] = field(default_factory=dict)
+    null_values: list[str] | None = None
+
+    class_set: ClassSet = "observed"
+    zero_division: ZeroDivision = "0"
+    reference: Path | list[DatedReference] | None = None
+    taxonomy: Path | PathLabels | None = None
+    level_weights: list[float] | None = None
+    class_weights: dict[str, float | list[float]] = field(default_factory=dict)
+    loss_tiers: list[LossTier] = field(default_factory=list)
+    min_support: int = 20
+    ramp: list[float] = field(default_factory=lambda: [0.3, 0.5])
+
+    def __post_init__(self) -> None:
+        try:
+            codecs.lookup(self.encoding)
+        except LookupError:
+            raise InputError(f"'{self.encoding}' is not an encoding; try cp1252 or utf-16") from None
+        for label, votes in self.class_weights.items():
+            _require_weights(f"class_weights of '{label}'", votes)
+        if self.class_weights and self.uses_loss:
+            raise InputError("give class_weights or a business_loss column, not both")
+        if self.loss_tiers:
+            self._check_tiers()
+        if self.level_weights is not None:
+            _require_weights("level_weights", self.level_weights)
+            if self.taxonomy is None:
+                raise InputError("level_weights need a taxonomy")
+            if not sum(self.level_weights):
+                raise InputError("level_weights are all zero")
+        if self.label_separator is not None and not (self.is_multilabel and self.label_separator):
+            raise InputError("label_separator takes some text, and needs multi-label data")
+        if self.min_support < 1 or not all(0 <= step <= 1 for step in self.ramp):
+            raise InputError("min_support must be 1 or more, and each ramp step from 0 to 1")
+
+    def _check_tiers(self) -> None:
+        _require_weights("loss_tiers", [tier.weight for tier in self.loss_tiers])
+        if not self.uses_loss:
+            raise InputError("loss_tiers need a business_loss column")
+        bounds = [tier.bound for tier in self.loss_tiers[:-1] if tier.bound is not None]
+        closed = len(bounds) == len(self.loss_tiers) - 1 and self.loss_tiers[-1].bound is None
+        if not closed or any(low >= high for low, high in pairwise(bounds)):
+            raise InputError("loss_tiers need rising `below` or `up_to` bounds, and none on the last")
+
+    def column(self, role: str) -> str | None:
+        """The name that the user gave for a role's column."""
+        return next((name for own, name in self.columns.items() if own == role), None)
+
+    @property
+    def is_multilabel(self) -> bool:
+        return self.task == "multilabel"
+
+    @property
+    def uses_loss(self) -> bool:
+        return "business_loss" in self.columns
+
+    @property
+    def business_weights(self) -> dict[str, float]:
+        """Class weights, with a list of votes standing for its median."""
+        return {
+            label: float(median(votes) if isinstance(votes, list) else votes)
+            for label, votes in self.class_weights.items()
+        }
+
+
+def _require_weights(setting: str, weights: float | list[float]) -> None:
+    values = weights if isinstance(weights, list) else [weights]
+    if not values or not all(isfinite(value) and value >= 0 for value in values):
+        raise InputError(f"{setting} must be numbers, zero or more")

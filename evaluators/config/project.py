@@ -1,0 +1,109 @@
+"""The contents of classwatch.yml."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import PositiveInt
+
+from evaluators.config.alerts import AlertSettings, Channel, CheckSettings
+from evaluators.config.options import Average, Options
+from evaluators.errors import InputError, listing, suggestion
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSource:
+    """A table in the warehouse, or in the DuckDB file named by `database`."""
+
+    table: str
+    database: Path | None = None
+    updated_at: str | None = None
+
+
+Source = str | list[str] | TableSource
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(Options):
+    predictions: Source
+    labels: Source | None = None
+    filter: dict[str, str | list[str]] = field(default_factory=dict)
+    segments: list[str] = field(default_factory=list)
+    shadow_versions: list[str] = field(default_factory=list)
+    primary_average: Average = "macro"
+    watch_columns: list[str] = field(default_factory=list)
+    review_columns: list[str] = field(default_factory=list)
+    accept_days: list[date] = field(default_factory=list)
+    ledger_days: PositiveInt = 180
+    detail_days: PositiveInt = 90
+    alerts: AlertSettings = field(default_factory=AlertSettings)
+    checks: CheckSettings = field(default_factory=CheckSettings)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        missing = {
+            "samples": None if self.is_multilabel else "task: multilabel",
+            "business": None if self.class_weights or self.uses_loss else "class_weights",
+            "hierarchical": None if self.taxonomy else "a taxonomy",
+        }.get(self.primary_average)
+        if missing:
+            raise InputError(f"primary_average: {self.primary_average} needs {missing}")
+        if len({name.casefold() for name in self.segments} - {"*"}) < len(self.segments):
+            raise InputError("segments must be different columns, and none may be named '*'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Warehouse:
+    engine: Literal["duckdb", "postgres", "spark"] = "duckdb"
+    path: Path = Path("warehouse.duckdb")
+    memory_limit: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    models: dict[str, Model]
+    timezone: str = "UTC"
+    warehouse: Warehouse = field(default_factory=Warehouse)
+    output: Path = Path("output")
+    notify: list[Channel] = field(default_factory=list)
+    # Set by the loader: the folder of the settings file.
+    root: Path = field(default=Path(), metadata={"hidden": True})
+
+    def __post_init__(self) -> None:
+        if not self.models:
+            raise InputError("models is empty: add a model with its `predictions`")
+        try:
+            ZoneInfo(self.timezone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise InputError(f"timezone '{self.timezone}' is unknown: use a name such as Europe/Paris") from None
+        for channel in self.notify:
+            self.select(channel.models or [])
+
+    @property
+    def output_folder(self) -> Path:
+        return self.root / self.output
+
+    @property
+    def marts_path(self) -> Path:
+        return self.output_folder / "marts.duckdb"
+
+    @property
+    def warehouse_path(self) -> Path:
+        return (self.root / self.warehouse.path).resolve()
+
+    @property
+    def work_folder(self) -> Path:
+        """The lock, dbt's files and scratch space. Projects that share a warehouse share it."""
+        return self.warehouse_path.parent / ".classwatch" / self.warehouse_path.stem
+
+    def select(self, names: list[str]) -> list[str]:
+        """The named models, or all of them when none is named."""
+        for name in names:
+            if name not in self.models:
+                raise InputError(
+                    f"There is no model '{name}'; the settings have {listing(self.models)}."
+                    + suggestion(name, self.models)
+                )
+        return list(dict.fromkeys(names or self.models))
