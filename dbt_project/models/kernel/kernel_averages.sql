@@ -1,0 +1,99 @@
+with matrices as (
+    select * from {{ ref('kernel_matrices') }}
+),
+
+-- The labels of one multi-label row succeed and fail together. Micro F1's variance is known both
+-- row by row and label by label, and their ratio corrects the other averages too.
+clustering as (
+    select
+        micro.matrix_id,
+        {{ ratio(
+            '4 * power(1 - micro.f1, 2) * matrices.hits_squared + power(micro.f1, 2) * matrices.errors_squared'
+            ~ ' - 4 * micro.f1 * (1 - micro.f1) * matrices.hits_by_errors',
+            '4 * power(1 - micro.f1, 2) * micro.tp_squared + power(micro.f1, 2) * micro.errors_squared'
+        ) }} as design_effect
+    from {{ ref('kernel_scores') }} as micro
+    inner join matrices on micro.matrix_id = matrices.matrix_id
+    where micro.average_number = {{ class_averages().index('micro') }} and matrices.is_multilabel
+),
+
+of_classes as (
+    select
+        scores.matrix_id,
+        case scores.average_number
+            {% for average in class_averages() %} when {{ loop.index0 }} then '{{ average }}' {% endfor %}
+        end as average,
+        scores.precision,
+        scores.recall,
+        scores.f1,
+        scores.class_count,
+        scores.rarest_rows,
+        scores.nominal_rows,
+        coalesce(clustering.design_effect, 1) * case scores.average_number
+            {% for average in class_averages() %}
+                when {{ loop.index0 }} then variances.{{ average }}_variance
+            {% endfor %}
+        end as variance
+    from {{ ref('kernel_scores') }} as scores
+    inner join matrices on scores.matrix_id = matrices.matrix_id
+    inner join {{ ref('kernel_variances') }} as variances on scores.matrix_id = variances.matrix_id
+    left join clustering on matrices.flat_matrix_id = clustering.matrix_id
+),
+
+row_means as (
+    select
+        *,
+        {% for metric in ['precision', 'recall', 'f1'] %}
+            coalesce(
+                {{ ratio(metric ~ '_sum + zero_division * (weight - ' ~ metric ~ '_weight)', 'weight') }},
+                {{ ratio(metric ~ '_sum', metric ~ '_weight') }}
+            ) as {{ metric }},
+        {% endfor %}
+        case when zero_division is null then f1_weight else weight end as divisor
+    from matrices
+    where is_multilabel and level = 0 and row_count > 0
+),
+
+of_rows as (
+    select
+        matrix_id,
+        'samples' as average,
+        precision,
+        recall,
+        f1,
+        cast(null as bigint) as class_count,
+        row_count as rarest_rows,
+        {{ ratio('weight * weight', 'weight_squared') }} as nominal_rows,
+        {{ ratio(
+            'f1_moment_2 - 2 * f1 * f1_moment_1 + f1 * f1 * f1_moment_0'
+            ~ ' + coalesce(power(zero_division - f1, 2) * (weight_squared - f1_moment_0), 0)',
+            'divisor * divisor'
+        ) }} as variance
+    from row_means
+),
+
+-- The number of rows for which a plain share would have this variance. The small extra terms take
+-- over where F1 is 0 or 1, so that the interval keeps a width.
+sized as (
+    select
+        *,
+        {{ ratio('abs(f1 * (1 - f1)) + 1 / nominal_rows', 'abs(variance) + 1 / (nominal_rows * nominal_rows)') }}
+            as effective_rows
+    from (
+        select * from of_classes
+        union all
+        select * from of_rows
+    ) as averages
+)
+
+select
+    matrix_id,
+    average,
+    precision,
+    recall,
+    f1,
+    {{ wilson('f1', 'effective_rows', '-') }} as f1_lower,
+    {{ wilson('f1', 'effective_rows', '+') }} as f1_upper,
+    class_count,
+    coalesce(rarest_rows, 0) < {{ low_support() }} as is_low_support
+from sized

@@ -1,0 +1,177 @@
+anchors:
+  - &model_name {name: model_name, data_type: string, description: The model's name in the settings.}
+  - &model_version {name: model_version, data_type: string, description: "A version, or '*' for all but the shadow versions."}
+  - &segment_name {name: segment_name, data_type: string, description: "A segment column, or '*' for all rows."}
+  - &segment_value {name: segment_value, data_type: string, description: "Its value: '(none)' for null, '*' for all rows."}
+  - &period {name: period, data_type: string, description: "day, 7d or 28d. A window pools counts, never scores."}
+  - &period_end {name: period_end, data_type: date, description: The last day of the window.}
+
+sources:
+  - name: python_marts
+    description: >-
+      Marts that need statistics which SQL lacks. classwatch creates them from the columns below and
+      publishes them with the rest.
+    schema: "{{ target.schema }}"
+    tables:
+      - name: fct_distribution_drift
+        description: "One row per slice and side, for models with a reference."
+        config: {meta: {windowed: true}}
+        data_tests:
+          - unique_grain: {arguments: {per_slice: true, columns: [side]}}
+        columns:
+          - *model_name
+          - *model_version
+          - *segment_name
+          - *segment_value
+          - *period
+          - *period_end
+          - {name: side, data_type: string}
+          - {name: psi, data_type: double, description: "Population stability index, with shares floored at 0.0001."}
+          - {name: js_distance, data_type: double, description: "Jensen-Shannon distance, base 2."}
+          - {name: total_variation, data_type: double}
+          - {name: p_value, data_type: double, description: "Chi-squared test of homogeneity, with sparse classes pooled."}
+
+      - name: dim_classes
+        description: One row per model and label.
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, label]}}
+        columns:
+          - *model_name
+          - {name: label, data_type: string}
+          - {name: origin, data_type: string, description: "reference, initial (the first seven labelled days), live or discovered."}
+          - {name: first_seen, data_type: date}
+          - {name: registered_on, data_type: date, description: "The day it joined the dynamic macro's pool."}
+          - {name: status, data_type: string, description: "active, ramping, candidate or predicted_only."}
+          - {name: pool_weight, data_type: double, description: "Its weight in the dynamic macro on the model's last day."}
+          - {name: labeled_rows, data_type: bigint}
+
+      - name: dim_models
+        description: "One row per model, with its state after the last run."
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name]}}
+        columns:
+          - *model_name
+          - {name: task, data_type: string}
+          - {name: primary_average, data_type: string}
+          - {name: first_day, data_type: date}
+          - {name: last_day, data_type: date}
+          - {name: headline_day, data_type: date, description: "The latest well-labelled day, or failing that the latest with labels."}
+          - {name: state, data_type: string, description: "ok, no_labels, info, warning or critical."}
+          - {name: advice, data_type: string, description: "Which average to watch, where they disagree."}
+
+      - name: fct_data_quality
+        description: "One row per model, day and check."
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, day, check_name]}}
+        columns:
+          - *model_name
+          - {name: day, data_type: date}
+          - {name: check_name, data_type: string}
+          - {name: severity, data_type: string}
+          - {name: passed, data_type: boolean}
+          - {name: message, data_type: string}
+
+      - name: fct_alerts
+        description: "One row per episode of one rule, at the slice that explains it best."
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, rule, label, model_version, segment_name, segment_value, opened_on]}}
+        columns:
+          - {name: incident_id, data_type: string, description: Shared by the episodes that have one cause.}
+          - *model_name
+          - *model_version
+          - *segment_name
+          - *segment_value
+          - {name: rule, data_type: string}
+          - {name: label, data_type: string, description: Null for rules about an average.}
+          - {name: severity, data_type: string}
+          - {name: opened_on, data_type: date}
+          - {name: closed_on, data_type: date, description: Null while the episode is open.}
+          - {name: closed_by, data_type: string, description: recovery or acceptance.}
+          - {name: baseline, data_type: double, description: "The level before, frozen when the episode opened."}
+          - {name: observed, data_type: double, description: The level that opened it.}
+          - {name: likely_cause, data_type: string}
+          - {name: message, data_type: string, description: The diagnosis of the incident.}
+          - {name: evidence, data_type: string, description: What this rule saw.}
+
+      - name: fct_incidents
+        description: "One row per incident, with its diagnosis."
+        data_tests:
+          - unique_grain: {arguments: {columns: [incident_id]}}
+        columns:
+          - {name: incident_id, data_type: string}
+          - *model_name
+          - *model_version
+          - *segment_name
+          - *segment_value
+          - {name: severity, data_type: string}
+          - {name: opened_on, data_type: date}
+          - {name: closed_on, data_type: date}
+          - {name: likely_cause, data_type: string}
+          - {name: message, data_type: string}
+          - {name: label, data_type: string, description: The class at the centre of it.}
+          - {name: taxonomy_node, data_type: string, description: The deepest node that holds the classes behind it.}
+          - {name: before_start, data_type: date, description: The days compared.}
+          - {name: before_end, data_type: date, description: The days compared.}
+          - {name: after_start, data_type: date, description: The days compared.}
+          - {name: after_end, data_type: date, description: The days compared.}
+          - {name: macro_f1_before, data_type: double}
+          - {name: macro_f1_after, data_type: double}
+          - {name: mix_effect, data_type: double, description: The two parts of the change in macro F1. Single-label models only.}
+          - {name: model_effect, data_type: double, description: The two parts of the change in macro F1. Single-label models only.}
+
+      - name: fct_incident_classes
+        description: One row per incident and class. Contributions add up to the change in macro F1.
+        data_tests:
+          - unique_grain: {arguments: {columns: [incident_id, label]}}
+        columns:
+          - {name: incident_id, data_type: string}
+          - *model_name
+          - {name: label, data_type: string}
+          - {name: f1_before, data_type: double}
+          - {name: f1_after, data_type: double}
+          - {name: recall_before, data_type: double}
+          - {name: recall_after, data_type: double}
+          - {name: share_before, data_type: double}
+          - {name: share_after, data_type: double}
+          - {name: contribution, data_type: double}
+
+      - name: fct_incident_confusions
+        description: "One row per incident and pair of labels, for the ten confusions that grew most."
+        data_tests:
+          - unique_grain: {arguments: {columns: [incident_id, true_label, predicted_label]}}
+        columns:
+          - {name: incident_id, data_type: string}
+          - *model_name
+          - {name: true_label, data_type: string}
+          - {name: predicted_label, data_type: string}
+          - {name: rate_before, data_type: double, description: The share of the true class that was taken for the predicted one.}
+          - {name: rate_after, data_type: double, description: The share of the true class that was taken for the predicted one.}
+          - {name: extra_rows, data_type: double, description: Beyond what the earlier rate would give.}
+
+      - name: fct_incident_inputs
+        description: "One row per incident, day and measure of its central class, over the seven days to its opening."
+        data_tests:
+          - unique_grain: {arguments: {columns: [incident_id, day, measure]}}
+        columns:
+          - {name: incident_id, data_type: string}
+          - *model_name
+          - {name: label, data_type: string}
+          - {name: day, data_type: date}
+          - {name: measure, data_type: string, description: "rows, label_coverage, or null_rate:COLUMN."}
+          - {name: value, data_type: double}
+
+      - name: fct_review_queue
+        description: "Up to 100 seeded misclassified rows per model, of its alerting or weakest class."
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, position]}}
+        columns:
+          - *model_name
+          - {name: position, data_type: integer}
+          - {name: label, data_type: string, description: The class under review.}
+          - {name: reason, data_type: string, description: alerting or weakest.}
+          - {name: day, data_type: date}
+          - {name: prediction_id, data_type: string}
+          - {name: model_version, data_type: string}
+          - {name: true_label, data_type: string}
+          - {name: predicted_label, data_type: string}
+          - {name: details, data_type: string, description: "The review_columns, as a JSON object."}

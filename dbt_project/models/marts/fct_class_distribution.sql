@@ -1,0 +1,55 @@
+{{ config(materialized='incremental') }}
+
+-- The predicted side counts unlabelled rows too, so it is there before any truth arrives.
+with sides as (
+    select
+        counts.matrix_id,
+        counts.class_id,
+        sides.number = 0 as is_truth,
+        counts.tp + case when sides.number = 0 then counts.fn else counts.fp + counts.unlabeled end as weight,
+        counts.tp_squared
+        + case when sides.number = 0 then counts.fn_squared else counts.fp_squared + counts.unlabeled_squared end
+            as weight_squared,
+        case when sides.number = 0 then counts.true_rows else counts.predicted_rows + counts.unlabeled_rows end
+            as row_count
+    from {{ ref('kernel_class_counts') }} as counts
+    cross join {{ numbers(2) }} as sides
+),
+
+totals as (
+    select
+        matrix_id,
+        is_truth,
+        sum(weight) as weight,
+        {{ ratio('sum(weight) * sum(weight)', 'sum(weight_squared)') }} as effective_rows
+    from sides
+    group by matrix_id, is_truth
+)
+
+select
+    {{ slice_key('matrices') }},
+    case when sides.is_truth then 'true' else 'predicted' end as side,
+    classes.label,
+    sides.row_count,
+    {{ ratio('sides.weight', 'totals.weight') }} as live_share,
+    case
+        when lists.class_list_id is null then null
+        when sides.is_truth then coalesce(listed.reference_share, 0)
+        else coalesce(listed.reference_predicted_share, 0)
+    end as reference_share,
+    totals.effective_rows
+from sides
+inner join totals on sides.matrix_id = totals.matrix_id and sides.is_truth = totals.is_truth
+inner join {{ ref('kernel_matrices') }} as matrices on sides.matrix_id = matrices.matrix_id
+inner join {{ source('evaluator', 'classes') }} as classes on sides.class_id = classes.class_id
+left join {{ source('evaluator', 'class_lists') }} as listed
+    on matrices.class_list_id = listed.class_list_id and sides.class_id = listed.class_id
+left join (
+    select distinct with_reference.class_list_id
+    from {{ source('evaluator', 'class_lists') }} as with_reference
+    where with_reference.reference_share is not null
+) as lists on matrices.class_list_id = lists.class_list_id
+where
+    matrices.level = 0
+    and totals.weight > 0
+    and (sides.row_count > 0 or (matrices.is_pooled and listed.reference_share is not null))

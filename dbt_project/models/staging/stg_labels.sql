@@ -1,0 +1,24 @@
+with ranked as (
+    select
+        model_name,
+        day,
+        prediction_id,
+        true_label,
+        row_number() over (
+            partition by model_name, day, prediction_id
+            order by
+                labeled_at desc nulls last,
+                {{ by_code_point('part') }} desc,
+                line_number desc,
+                {{ by_code_point('true_label') }} desc
+        ) as recency
+    from {{ source('logs', 'log_labels') }}
+)
+
+select
+    model_name,
+    day,
+    prediction_id,
+    true_label
+from ranked
+where recency = 1

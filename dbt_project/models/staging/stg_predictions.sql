@@ -1,0 +1,63 @@
+{% set tie_breakers = ['predicted_label', 'true_label'] + log_columns('segment') %}
+{% set latest_first %}
+    partition by model_name, day, model_version, prediction_id
+    order by
+        predicted_at desc,
+        case when trim(true_label) <> '' then 0 else 1 end,
+        {% for column in tie_breakers %}{{ by_code_point(column) }} desc nulls last, {% endfor %}
+        {% for column in log_columns('measure') %}{{ column }} desc nulls last, {% endfor %}
+        weight desc,
+        loss desc nulls last
+{% endset %}
+{% set prediction = without_zero_fraction("coalesce(trim(predicted_label), '')") %}
+
+-- Ranking is slow, so only rows whose key is known to repeat go through it.
+with single as (
+    select
+        logged.*,
+        case when logged.rejection is null then 'counted' else 'rejected' end as status
+    from {{ source('logs', 'log_rows') }} as logged
+    where not exists (
+        select 1 from {{ source('logs', 'repeated_keys') }} as repeats
+        where repeats.row_key = logged.row_key
+    )
+),
+
+repeated as (
+    select
+        logged.*,
+        case
+            when row_number() over ({{ latest_first }}) = 1 then 'counted'
+            when first_value({{ prediction }}) over ({{ latest_first }}) = {{ prediction }} then 'duplicate'
+            else 'conflicting'
+        end as status
+    from {{ source('logs', 'log_rows') }} as logged
+    where logged.row_key in (select repeats.row_key from {{ source('logs', 'repeated_keys') }} as repeats)
+),
+
+predictions as (
+    select * from single
+    union all
+    select * from repeated
+)
+
+select
+    predictions.model_name,
+    predictions.day,
+    predictions.predicted_at,
+    predictions.prediction_id,
+    predictions.model_version,
+    predictions.predicted_label,
+    predictions.weight,
+    predictions.loss,
+    {% for column in log_columns('segment') + log_columns('measure') + log_columns('extra') %}
+        predictions.{{ column }},
+    {% endfor %}
+    predictions.status,
+    coalesce(labels.true_label, predictions.true_label) as true_label
+from predictions
+left join {{ ref('stg_labels') }} as labels
+    on
+        predictions.model_name = labels.model_name
+        and predictions.day = labels.day
+        and predictions.prediction_id = labels.prediction_id

@@ -1,0 +1,1 @@
+"""From confusion cells to numbers. Nothing here imports dbt, Airflow or Great Expectations."""

@@ -1,0 +1,67 @@
+"""The dbt kernel and marts, run on in-memory DuckDB for one batch of cells."""
+
+from datetime import date
+from typing import Any
+
+import duckdb
+
+from evaluators.metrics.dictionary import Dictionary
+from evaluators.metrics.dynamic import ClassDay, Pool
+from evaluators.metrics.labels import Vocabulary
+from evaluators.metrics.relabel import Relabelling, Slicing
+from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.tables import KERNEL_INPUTS, schemas
+from evaluators.metrics.templates import dbt_model
+from evaluators.metrics.windows import ClassLists, Window, WindowPlan, taxonomy_tables
+from evaluators.metrics.workbench import fetch, put
+
+
+class Kernel:
+    """Scores `raw`, a relation shaped like `raw_cells` whose rows all fall on one day.
+
+    Models are built when first asked for, as temporary tables under their dbt names.
+    """
+
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        raw: str,
+        scheme: Scheme,
+        slicing: Slicing,
+        day: date,
+        known: Vocabulary | None = None,
+    ) -> None:
+        self.connection = connection
+        self._built: set[str] = set()
+        relabelling = Relabelling(connection, raw, scheme, known or Vocabulary())
+        self.vocabulary = relabelling.vocabulary
+        labels = self.vocabulary.labels
+        scheme.check_class_weights(labels)
+        self.scheme = scheme = scheme.with_depth(scheme.longest_path(labels))
+
+        dictionary = Dictionary()
+        for table, query in relabelling.apply(scheme, slicing, dictionary).items():
+            connection.execute(f"create or replace temp table {table} as {query}")
+        seen = [ClassDay(day, label, self.vocabulary.true.get(label, 0)) for label in labels]
+        # With one day and no reference, the dynamic macro would only repeat the plain one.
+        self.pool = Pool(scheme, seen) if scheme.references else None
+        plan = WindowPlan(dictionary)
+        window = Window("day", day, ClassLists(scheme, self.pool).on(day))
+        plan.add(slicing.model_name, scheme, "macro", [window])
+        tables = plan.tables | dict(taxonomy_tables(slicing.model_name, scheme, labels, dictionary))
+        for table, rows in (tables | dictionary.take_added()).items():
+            put(connection, schemas(KERNEL_INPUTS)[table], rows)
+
+    def build(self, name: str) -> None:
+        if name in self._built:
+            return
+        model = dbt_model(name)
+        for parent in model.parents:
+            self.build(parent)
+        kind = "view" if model.is_view else "table"
+        self.connection.execute(f"create or replace temp {kind} {name} as {model.sql}")
+        self._built.add(name)
+
+    def rows(self, name: str) -> list[dict[str, Any]]:
+        self.build(name)
+        return fetch(self.connection, f"select * from {name}")

@@ -1,0 +1,144 @@
+"""From cells as written to the kernel's cells: labels resolved, versions pooled, levels added.
+
+It works on cells and their distinct labels, never on rows.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import duckdb
+
+from evaluators.dialect import DUCKDB
+from evaluators.errors import InputError
+from evaluators.metrics.dictionary import ALL, Dictionary, Series
+from evaluators.metrics.label_sets import split_label_sets
+from evaluators.metrics.labels import MAX_CLASSES, Vocabulary, check_overlap, normalise
+from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.tables import KERNEL_INPUTS, Row, Schema, schemas
+from evaluators.metrics.templates import render
+from evaluators.metrics.workbench import fetch, put
+
+MAX_SEGMENT_VALUES = 1000
+NONE = "(none)"
+_SPELLINGS = Schema("spellings", {"written": "string", "level": "integer", "class_id": "integer"})
+_SLICES = Schema(
+    "slices",
+    {"model_version": "string", "segment_name": "string", "segment_value": "string"}
+    | {"level": "integer", "series_id": "integer", "counts_in_volume": "boolean"},
+)
+
+
+@dataclass(frozen=True)
+class Slicing:
+    model_name: str
+    has_versions: bool = False
+    shadow_versions: Collection[str] = ()
+    segments: Collection[str] = ()
+
+    def versions(self, written: str) -> list[str]:
+        """The row's own version first, then the pool of all versions if it belongs there."""
+        if not self.has_versions:
+            return [ALL]
+        own = slice_name(written.strip())
+        return [own] if own in self.shadow_versions else [own, ALL]
+
+
+def slice_name(value: str) -> str:
+    """A real value of '*' must not pass for the pooled slice."""
+    return {"": NONE, ALL: f"({ALL})"}.get(value, value)
+
+
+def read_vocabulary(connection: duckdb.DuckDBPyConnection, raw: str, scheme: Scheme) -> Vocabulary:
+    """The labels as written in a relation shaped like `raw_cells`."""
+    options = scheme.options
+    if options.is_multilabel:
+        texts = f"select true_label as text from {raw} union select predicted_label from {raw}"
+        split_label_sets(connection, texts, options)
+    most = 4 * MAX_CLASSES
+    sql = render("vocabulary", raw=raw, is_multilabel=options.is_multilabel, most=most)
+    vocabulary = Vocabulary()
+    for side, written, rows in connection.execute(sql).fetchall():
+        getattr(vocabulary, side)[written] = rows
+    return vocabulary
+
+
+class Relabelling:
+    """`known` holds the labels of the model's other days."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, raw: str, scheme: Scheme, known: Vocabulary) -> None:
+        self._connection, self._raw = connection, raw
+        self._written = read_vocabulary(connection, raw, scheme)
+        self.readings = {written: scheme.rules.resolve(written) for written in sorted(self._written.labels)}
+        resolve = scheme.rules.resolve_counts
+        new = Vocabulary(resolve(self._written.true), resolve(self._written.predicted))
+        self.vocabulary = known | new
+        scheme.rules.check(new, self.vocabulary)
+
+    def apply(self, scheme: Scheme, slicing: Slicing, dictionary: Dictionary) -> dict[str, str]:
+        """Queries for the new rows of `cells` and `row_totals`."""
+        connection = self._connection
+        put(connection, _SPELLINGS, self._spellings(scheme, dictionary))
+        put(connection, _SLICES, self._slices(scheme, slicing, dictionary))
+        kind = "multilabel" if scheme.options.is_multilabel else "relabel"
+        cells, totals = (render(f"{kind}_{part}", raw=self._raw) for part in ("cells", "totals"))
+        connection.execute(f"create or replace temp table new_cells as {cells}")
+        self._check_overlap(dictionary)
+        in_volume = "series_id in (select series_id from slices where counts_in_volume)"
+        totals = f"(select *, {in_volume} as counts_in_volume from ({totals}))"
+        return {
+            "cells": _shaped("cells", "new_cells", slicing.model_name),
+            "row_totals": _shaped("row_totals", totals, slicing.model_name),
+        }
+
+    def _spellings(self, scheme: Scheme, dictionary: Dictionary) -> Iterator[Row]:
+        for written, label in self.readings.items():
+            if label is not None:
+                nodes = scheme.taxonomy.nodes(label) if scheme.taxonomy else []
+                for level, name in enumerate([label, *(node.name for node in nodes)]):
+                    yield {"written": written, "level": level, "class_id": dictionary.class_id(name)}
+
+    def _slices(self, scheme: Scheme, slicing: Slicing, dictionary: Dictionary) -> Iterator[Row]:
+        found = fetch(
+            self._connection,
+            f"select distinct model_version, segment_name, segment_value from {self._raw} "
+            f"where {DUCKDB.among('segment_name', [ALL, *slicing.segments])} order by all",
+        )
+        for name in slicing.segments:
+            values = {row["segment_value"] for row in found if row["segment_name"] == name}
+            if len(values) > MAX_SEGMENT_VALUES:
+                raise InputError(
+                    f"'{name}' has {len(values):,} different values; a segment or group may have "
+                    f"{MAX_SEGMENT_VALUES:,}. Use a coarser column."
+                )
+        for row in found:
+            name = row["segment_name"]
+            value = ALL if name == ALL else slice_name(normalise(row["segment_value"]))
+            for position, version in enumerate(slicing.versions(row["model_version"])):
+                for level in range(scheme.depth + 1):
+                    series = Series(slicing.model_name, version, name, value, level, scheme.options.is_multilabel)
+                    yield row | {
+                        "level": level,
+                        "series_id": dictionary.series_id(series),
+                        "counts_in_volume": name == ALL and position == 0,
+                    }
+
+    def _check_overlap(self, dictionary: Dictionary) -> None:
+        labels = {class_id: label for label, class_id in dictionary.classes.items()}
+        for group in fetch(self._connection, render("groups_without_hits")):
+            true, predicted = (
+                {labels[class_id] for class_id in group[side] if class_id is not None}
+                for side in ("true_classes", "predicted_classes")
+            )
+            where = f" on {group['day']}" if group["day"] else ""
+            check_overlap(true, predicted, group["row_count"] or 0, self.vocabulary, where)
+
+
+def _shaped(table: str, relation: str, model_name: str) -> str:
+    """A relation's rows with the table's columns, in its order. Those it lacks are null."""
+    schema = schemas(KERNEL_INPUTS)[table]
+    casts = ", ".join(f"cast({name} as {kind}) as {name}" for name, kind in schema.types(DUCKDB).items())
+    return (
+        f"select {casts} from ({schema.select([], DUCKDB)} union all by name "
+        f"select *, {DUCKDB.quote(model_name)} as model_name, "
+        f"day - date '2000-01-01' as day_number from {relation})"
+    )

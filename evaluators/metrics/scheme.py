@@ -1,0 +1,66 @@
+"""All that decides a model's scores, apart from its rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from evaluators.config.options import Options
+from evaluators.digest import digest
+from evaluators.errors import InputError, listing, suggestion
+from evaluators.metrics.hierarchical import Taxonomy
+from evaluators.metrics.labels import LabelRules, case_finding
+from evaluators.metrics.reference import Reference
+
+
+@dataclass(frozen=True)
+class Scheme:
+    options: Options
+    references: list[Reference] = field(default_factory=list)
+    taxonomy: Taxonomy | None = None
+
+    def __post_init__(self) -> None:
+        if self.options.class_set == "reference" and not self.references:
+            raise InputError("class_set: reference needs a reference that lists the classes.")
+
+    @cached_property
+    def rules(self) -> LabelRules:
+        declared = {label for reference in self.references for label in reference.true}
+        return LabelRules(self.options, declared | set(self.taxonomy.paths if self.taxonomy else ()))
+
+    @property
+    def depth(self) -> int:
+        return self.taxonomy.depth if self.taxonomy else 0
+
+    @cached_property
+    def class_weights(self) -> dict[str, float]:
+        weights = self.options.business_weights
+        return {self.rules.resolve(label) or label: weight for label, weight in weights.items()}
+
+    @property
+    def tree_digest(self) -> str:
+        """Changes when a label would land on other nodes."""
+        return digest(self.taxonomy and (self.taxonomy.paths, self.taxonomy.separator, self.depth))
+
+    def with_depth(self, depth: int) -> "Scheme":
+        """Path labels say how deep their taxonomy is only once they have been read."""
+        if self.taxonomy is None or self.taxonomy.depth:
+            return self
+        return replace(self, taxonomy=self.taxonomy.weighted(None, depth))
+
+    def longest_path(self, labels: Iterable[str]) -> int:
+        taxonomy = self.taxonomy
+        return max((len(taxonomy.path(label)) for label in labels), default=1) if taxonomy else 0
+
+    def check_class_weights(self, labels: set[str]) -> None:
+        classes = labels | self.rules.declared
+        if unknown := sorted(self.class_weights.keys() - classes):
+            raise InputError(
+                f"class_weights names {listing(unknown)}, but there is no such class."
+                + (suggestion(unknown[0], classes) or f" The classes are {listing(sorted(classes))}.")
+            )
+
+    def findings(self, labels: set[str]) -> dict[str, str | None]:
+        found = {"label_case": case_finding(labels)}
+        if self.taxonomy:
+            found["taxonomy_coverage"] = self.taxonomy.finding(labels)
+        return found
