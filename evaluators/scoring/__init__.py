@@ -1,0 +1,1 @@
+"""Scoring one file or frame in memory, with no project."""

@@ -1,0 +1,149 @@
+"""An evaluation for the eye: in a terminal, or in a notebook."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from html import escape
+from statistics import median
+from typing import TextIO
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from evaluators.metrics.tables import Row
+from evaluators.scoring.evaluation import Evaluation
+from evaluators.spreadsheet_text import defused
+
+CLASSES_SHOWN = 25
+LOW_SUPPORT = "*"
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Users' text, with no markup read from it and no control characters passed on."""
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text)), style)
+
+
+def decimal(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if value == round(value) or value >= 1000 else f"{value:,.2f}"
+
+
+def interval(row: Row) -> str:
+    if row["f1_lower"] is None:
+        return "-"
+    return f"{row['f1_lower']:.3f}-{row['f1_upper']:.3f}" + (LOW_SUPPORT if row["is_low_support"] else " ")
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[object]], text_columns: Sequence[int] = (0,)) -> Table:
+    """Text folds onto further lines where the terminal is narrow. Numbers never do."""
+    built = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for place, heading in enumerate(headings):
+        is_text = place in text_columns
+        built.add_column(plain(heading), justify="left" if is_text else "right", no_wrap=not is_text, overflow="fold")
+    for row in rows:
+        built.add_row(*map(plain, row))
+    return built
+
+
+def sections(result: Evaluation, most_classes: int | None = CLASSES_SHOWN) -> Iterator[RenderableType]:
+    rows = ", ".join(f"{count:,} {kind}" for kind, count in result.rows.items() if count)
+    figures = {
+        "Exact match" if result.kernel.scheme.options.is_multilabel else "Accuracy": result.accuracy,
+        "balanced accuracy": result.balanced_accuracy,
+        "MCC": result.mcc,
+        "kappa": result.cohen_kappa,
+    }
+    shown = ", ".join(f"{name} {decimal(value)}" for name, value in figures.items() if value is not None)
+    yield Text(f"Rows: {rows}\n{shown}")
+    if result.groups:
+        yield _groups(result)
+    yield table(
+        ["all groups" if result.groups else "average", "precision", "recall", "F1", "95% interval"],
+        [[row["average"], *_scores(row)] for row in result.average_rows],
+    )
+    classes = result.class_rows[:most_classes]
+    yield table(
+        ["class, weakest first", "precision", "recall", "F1", "95% interval", "support"],
+        [[row["label"], *_scores(row), amount(row["support"])] for row in classes],
+    )
+    if rest := result.class_rows[len(classes) :]:
+        scores = [row["f1"] for row in rest if row["f1"] is not None]
+        spread = f": F1 {min(scores):.3f} to {max(scores):.3f}, median {median(scores):.3f}" if scores else ""
+        yield Text(f"{len(rest):,} more classes{spread}. --all, --format csv or .classes has them.")
+    if result.level_rows:
+        yield _levels(result)
+    if any(row["is_low_support"] for row in [*classes, *result.average_rows]):
+        yield Text(f"{LOW_SUPPORT} rests on a class with under 10 true rows", "dim")
+    for note in filter(None, [result.advice, *result.findings]):
+        yield plain(note)
+
+
+def _scores(row: Row) -> list[str]:
+    return [decimal(row["precision"]), decimal(row["recall"]), decimal(row["f1"]), interval(row)]
+
+
+def _groups(result: Evaluation) -> Table:
+    rows = []
+    for name, group in result.groups.items():
+        averages = {row["average"]: row for row in group.average_rows}
+        scores = ["-"] * 4
+        if "macro" in averages:
+            f1 = [decimal(averages[average]["f1"]) for average in ("macro", "micro", "weighted")]
+            scores = [f1[0], interval(averages["macro"]), *f1[1:]]
+        weakest = [f"{row['label']} ({decimal(row['f1'])})" for row in group.class_rows[:1]]
+        rows.append([name, f"{group.rows['evaluated']:,}", *scores, "".join(weakest)])
+    headings = [str(result.by), "rows", "macro F1", "95% interval", "micro", "weighted", "weakest class"]
+    return table(headings, rows, text_columns=(0, 6))
+
+
+def _levels(result: Evaluation) -> Table:
+    """Each level's score, and the trail of weakest children from the weakest root down."""
+    rows, parent = [], None
+    for level in result.level_rows:
+        children = [n for n in result.node_rows if (n["level"], n["parent"]) == (level["level"], parent)]
+        weakest = children[0]
+        parent = weakest["node"]
+        scores = [f"{level['level_weight']:.2f}", decimal(level["f1"]), decimal(level["flat_macro_f1"])]
+        rows.append([level["level"], *scores, f"{parent} ({decimal(weakest['f1'])})"])
+    return table(["level", "weight", "F1", "flat F1", "weakest branch"], rows, text_columns=(0, 4))
+
+
+def show(console: Console, parts: Iterator[RenderableType]) -> None:
+    for place, part in enumerate(parts):
+        console.print(*([""] if place else []), part, sep="\n")
+
+
+def as_text(result: Evaluation) -> str:
+    output = io.StringIO()
+    show(Console(file=output, width=100, force_jupyter=False, color_system=None), sections(result))
+    return output.getvalue()
+
+
+def as_html(result: Evaluation) -> str:
+    scores = ["precision", "recall", "f1", "f1_lower", "f1_upper"]
+    frames = {"Averages": result.averages[scores]}
+    frames |= {f"{result.by} = {name}": g.averages[scores] for name, g in result.groups.items() if g.average_rows}
+    weakest = result.classes[[*scores, "support"]].head(CLASSES_SHOWN)
+    frames[f"Weakest {len(weakest)} of {len(result.class_rows):,} classes"] = weakest
+    notes = [f"{result.rows['evaluated']:,} rows evaluated; accuracy {decimal(result.accuracy)}.", result.advice]
+    return "".join(f"<p>{escape(note)}</p>" for note in [*notes, *result.findings] if note) + "".join(
+        f"<h4>{escape(title)}</h4>{frame.to_html(float_format=decimal, na_rep='-')}" for title, frame in frames.items()
+    )
+
+
+def write_csv(result: Evaluation, out: TextIO) -> None:
+    """One table of averages and classes, for all rows and then for each group."""
+    columns = ["precision", "recall", "f1", "f1_lower", "f1_upper", "support", "tp", "fp", "fn", "tn", "specificity"]
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(map(defused, [*([result.by] if result.groups else []), "kind", "label", *columns]))
+    for part in [result, *result.groups.values()]:
+        for kind, key, rows in (("average", "average", part.average_rows), ("class", "label", part.class_rows)):
+            for row in rows:
+                values = [*([part.group] if result.groups else []), kind, row[key], *map(row.get, columns)]
+                writer.writerow(map(defused, values))

@@ -1,0 +1,172 @@
+"""`evaluate`: every average from a data frame or two sequences."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from evaluators.config.load import validate
+from evaluators.config.options import Options
+from evaluators.dialect import DUCKDB
+from evaluators.errors import InputError
+from evaluators.metrics.labels import LabelRules, normalise
+from evaluators.metrics.reference import Reference
+from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.workbench import connect, fetch, quieten
+from evaluators.scoring.arrays import as_column, frame_columns, indicator_labels, indicator_sets, is_matrix
+from evaluators.scoring.evaluation import Evaluation
+from evaluators.scoring.score import count_cells, score_cells
+from evaluators.sources.side_files import load_scheme, taxonomy_from_edges
+from evaluators.sources.table import Column, Table, describe
+
+FilePath = str | os.PathLike[str]
+
+
+def evaluate(
+    frame: Any = None,
+    *,
+    y_true: Any = None,
+    y_pred: Any = None,
+    sample_weight: Any = None,
+    business_loss: Any = None,
+    by: Any = None,
+    multilabel: bool = False,
+    labels: Sequence[object] | None = None,
+    reference: FilePath | Mapping[Any, float] | Sequence[object] | None = None,
+    taxonomy: FilePath | Mapping[Any, Any] | None = None,
+    **settings: Any,
+) -> Evaluation:
+    """Score a classifier's predictions.
+
+    Args:
+        frame: A pandas, Polars or Arrow table. Columns with usual names are found by themselves.
+        y_true, y_pred, sample_weight, business_loss, by: Each a column's name, or one value per row.
+            Multi-label `y_true` and `y_pred` may also be indicator matrices.
+        multilabel: Each row has a set of labels.
+        labels: The classes to average over, as in scikit-learn; for indicator matrices, the names
+            of their columns.
+        reference: The training set's classes: a file, `{label: count}` or a list of labels.
+        taxonomy: A file, `{label: parent}`, or `{"separator": "/"}` where labels are paths.
+        settings: Any scoring setting of classwatch.yml, such as `class_set`, `zero_division`,
+            `class_weights`, `level_weights`, `label_map` or `null_values`.
+
+    Raises:
+        InputError: The input cannot be scored. The message names the cause.
+    """
+    multilabel = multilabel or settings.get("task") == "multilabel"
+    given = {"true_label": y_true, "predicted_label": y_pred, "sample_weight": sample_weight}
+    given |= {"business_loss": business_loss, "group": by}
+    if frame is None and (y_true is None or y_pred is None):
+        raise InputError("Give evaluate() a frame, or both y_true and y_pred.")
+    columns = {} if frame is None else frame_columns(frame)
+    names = dict(settings.get("columns", {}))
+    for role, values in given.items():
+        if isinstance(values, str) and frame is not None:
+            names[role] = values
+        elif values is not None:
+            names[role] = name = {"true_label": "y_true", "predicted_label": "y_pred"}.get(role, role)
+            columns[name] = values
+    if matrices := [name for name in ("y_true", "y_pred") if is_matrix(columns.get(name))]:
+        labels = _unpack_matrices(columns, matrices, labels, multilabel)
+    if labels is not None and reference is None:
+        reference, settings = labels, {"class_set": "reference"} | settings
+    group = names.pop("group", None)
+    settings |= {"columns": names, "task": "multilabel" if multilabel else "multiclass"}
+
+    connection = quieten(_database(os.getpid()).cursor())
+    scheme = _scheme(connection, settings, reference, taxonomy)
+    count_cells(connection, [_register(connection, columns, scheme.options, group)], scheme.options, group)
+    connection.unregister("frame")
+    return score_cells(connection, "predictions", scheme, group)
+
+
+@cache
+def _database(_process: int) -> duckdb.DuckDBPyConnection:
+    """Opening a database takes longer than scoring. Calls share one, but not across a fork."""
+    return connect()
+
+
+def _unpack_matrices(
+    columns: dict[str, Any], names: list[str], labels: Sequence[object] | None, multilabel: bool
+) -> list[str]:
+    headings = {name: indicator_labels(columns[name], labels) for name in names}
+    first, last = headings[names[0]], headings[names[-1]]
+    for name in reversed(names):
+        columns[name] = indicator_sets(columns[name], headings[name], name, multilabel)
+    if set(first) != set(last):
+        raise InputError("y_true and y_pred have different columns. Name them with labels=[...].")
+    return first
+
+
+def _register(
+    connection: duckdb.DuckDBPyConnection, columns: dict[str, Any], options: Options, by: str | None
+) -> Table:
+    """Hand DuckDB only the columns that are used: converting the others could be slow, or fail."""
+    names = [Column(name, DUCKDB.name(name), "other") for name in columns]
+    table = Table("frame", names, {0: "The frame"}, DUCKDB, partial(fetch, connection))
+    used = [table.require_role(role, options.column(role)) for role in ("true_label", "predicted_label")]
+    roles = ("sample_weight", "business_loss")
+    used += filter(None, [*(table.role(r, options.column(r)) for r in roles), table.require(by) if by else None])
+    arrays = {column.name: as_column(columns[column.name], column.name) for column in used}
+    if len({len(array) for array in arrays.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(array):,}" for name, array in arrays.items())
+        raise InputError(f"The sequences have different lengths: {lengths}.")
+    whole = pa.table(list(arrays.values()), names=[f"c{place}" for place in range(len(arrays))])
+    # DuckDB scans one batch per thread.
+    connection.register("frame", pa.Table.from_batches(whole.to_batches(1 << 17), whole.schema))
+    kinds = describe(connection, "frame")
+    return replace(table, columns=[Column(name, *found) for name, found in zip(arrays, kinds.items(), strict=True)])
+
+
+def _scheme(connection: duckdb.DuckDBPyConnection, settings: dict[str, Any], reference: Any, taxonomy: Any) -> Scheme:
+    is_tree = isinstance(taxonomy, Mapping) and set(taxonomy) != {"separator"}
+    is_listed = reference is not None and not isinstance(reference, str | os.PathLike)
+    written = _with_text_labels(settings) | {
+        "reference": None if is_listed else reference,
+        "taxonomy": {"separator": "/"} if is_tree else taxonomy,
+    }
+    options = validate(Options, written)
+    scheme = load_scheme(connection, replace(options, class_set="observed"), Path())
+    references, tree = scheme.references, scheme.taxonomy
+    if is_listed:
+        references = [_listed_reference(reference, options)]
+    if is_tree:
+        edges = [
+            (_text(label), None if parent is None else _text(parent) or None) for label, parent in taxonomy.items()
+        ]
+        tree = taxonomy_from_edges(edges, options)
+    return Scheme(options, references, tree)
+
+
+def _listed_reference(reference: Any, options: Options) -> Reference:
+    rules, counts = LabelRules(options), dict[str, float]()
+    for written, count in reference.items() if isinstance(reference, Mapping) else ((r, 1) for r in reference):
+        if (label := rules.resolve(_text(written))) is not None:
+            counts[label] = counts.get(label, 0) + float(count)
+    if not sum(counts.values()) > 0 or min(counts.values()) < 0:
+        raise InputError("The reference needs at least one label, and counts of zero or more.")
+    return Reference(counts)
+
+
+def _with_text_labels(settings: dict[str, Any]) -> dict[str, Any]:
+    """Settings as a YAML file would give them: Python callers write labels as numbers too."""
+    written = dict(settings)
+    if "label_map" in written:
+        written["label_map"] = {_text(old): _text(new) for old, new in (settings["label_map"] or {}).items()}
+    if "class_weights" in written:
+        written["class_weights"] = {_text(k): weight for k, weight in (settings["class_weights"] or {}).items()}
+    if isinstance(written.get("null_values"), list | tuple | set):
+        written["null_values"] = [_text(value) for value in written["null_values"]]
+    if "zero_division" in written:
+        written["zero_division"] = _text(written["zero_division"]).replace("nan", "exclude")
+    return written
+
+
+def _text(label: object) -> str:
+    text = str(label)
+    return text.lower() if type(label).__name__ == "bool" else normalise(text)

@@ -1,0 +1,144 @@
+"""Scoring tables in which every row counts: no days, no ids, no history."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from evaluators.config.options import Options
+from evaluators.dialect import DUCKDB
+from evaluators.errors import InputError
+from evaluators.metrics.advice import advise
+from evaluators.metrics.dictionary import ALL
+from evaluators.metrics.kernel import Kernel
+from evaluators.metrics.labels import normalise
+from evaluators.metrics.relabel import Slicing, slice_name
+from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.tables import SLICE_KEY, Row
+from evaluators.metrics.templates import macro
+from evaluators.metrics.workbench import connect
+from evaluators.scoring.evaluation import AVERAGE_ORDER, Evaluation, weakest_first
+from evaluators.sources.fields import amount_problems, amounts, first_reason, header_keys, select_list, tiered_loss
+from evaluators.sources.files import FileReader, find_files
+from evaluators.sources.side_files import load_scheme
+from evaluators.sources.table import Table
+
+
+def score_files(pattern: str, options: Options, by: str | None = None) -> Evaluation:
+    files = find_files(pattern, Path())
+    if not files:
+        raise InputError(f"{pattern} does not exist, or matches no file.")
+    connection = connect()
+    scheme = load_scheme(connection, options, Path())
+    with TemporaryDirectory() as scratch:
+        reader = FileReader(connection, files, options, header_keys(options, [by or ""]), Path(scratch))
+        with reader.errors():
+            if not (tables := reader.tables(files)):
+                raise InputError(f"{pattern} is empty.")
+            count_cells(connection, tables, options, by)
+    try:
+        return score_cells(connection, Path(pattern).name, scheme, by)
+    except InputError as error:
+        raise InputError(f"{pattern}: {error}") from None
+
+
+def count_cells(
+    connection: duckdb.DuckDBPyConnection, tables: Sequence[Table], options: Options, by: str | None
+) -> None:
+    """The one pass over the rows, into the temporary table `counted`."""
+    union = " union all ".join(_cells_of(table, options, by) for table in tables)
+    connection.execute(f"create or replace temp table counted as {union}")
+
+
+def _cells_of(table: Table, options: Options, by: str | None) -> str:
+    keys = {
+        "true_label": table.require_role("true_label", options.columns.get("true_label")),
+        "predicted_label": table.require_role("predicted_label", options.columns.get("predicted_label")),
+        "segment_value": table.require(by) if by else None,
+    }
+    if keys["true_label"] == keys["predicted_label"]:
+        raise InputError(f"{table.name}: the true and the predicted label are the same column. {table.found()}")
+    native = {name: column.sql if column else "null" for name, column in keys.items()}
+    # Values become text after they are counted, once per cell.
+    texts = {name: f"coalesce({table.text(column and replace(column, sql=name))}, '')" for name, column in keys.items()}
+    return (
+        f"select {select_list(texts)}, rejection, row_count, weight, weight_squared, loss from ("
+        f"select {', '.join(keys)}, rejection, {macro('cell_sums')()} from ("
+        f"select {', '.join(keys)}, weight, {first_reason(amount_problems())} as rejection, "
+        f"{tiered_loss(options.loss_tiers, DUCKDB)} as loss "
+        f"from (select {select_list(native | amounts(table, options))} from {table.sql})) group by all)"
+    )
+
+
+def score_cells(connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme, by: str | None) -> Evaluation:
+    today, segments = date.today(), [by] if by else []
+    names = ", ".join(f"({DUCKDB.quote(segment)})" for segment in [ALL, *segments])
+    raw = (
+        f"(select * replace (if(segment_name = '*', '*', segment_value) as segment_value), "
+        f"date '{today}' as day, '' as model_version "
+        f"from counted, (values {names}) as segments (segment_name) where rejection is null)"
+    )
+    kernel = Kernel(connection, raw, scheme, Slicing(name, segments=segments), today)
+    rejected: dict[str, Counter[str]] = defaultdict(Counter)
+    for value, reason, rows in connection.execute(
+        "select segment_value, rejection, row_count from counted where rejection is not null"
+    ).fetchall():
+        for group in (ALL, slice_name(normalise(value))):
+            rejected[group][reason] += rows
+    reasons = "; ".join(f"{reason} ({rows:,})" for reason, rows in sorted(rejected[ALL].items()))
+
+    groups = _evaluations(kernel, rejected)
+    overall = groups.pop(ALL, None)
+    if overall is None or not overall.rows["evaluated"]:
+        unlabeled = f"{overall.rows['unlabeled']:,} rows have no true label" if overall else ""
+        causes = "; ".join(filter(None, [unlabeled, reasons and f"rejected for {reasons}"]))
+        raise InputError(f"There are no labelled rows to score{f': {causes}' if causes else ''}.")
+    if overall.accuracy is None:
+        raise InputError("Every labelled row has a sample weight of zero, so there is nothing to score.")
+    findings = [
+        reasons and f"Rows were rejected: {reasons}.",
+        *kernel.scheme.findings(kernel.vocabulary.labels).values(),
+    ]
+    return replace(overall, by=by, groups=groups, findings=[finding for finding in findings if finding])
+
+
+def _evaluations(kernel: Kernel, rejected: dict[str, Counter[str]]) -> dict[str, Evaluation]:
+    def by_group(model: str) -> dict[str, list[Row]]:
+        groups = defaultdict(list)
+        for row in kernel.rows(model):
+            groups[row["segment_value"]].append({k: v for k, v in row.items() if k not in SLICE_KEY})
+        return groups
+
+    averages, classes = by_group("fct_metric_averages"), by_group("fct_class_metrics")
+    levels, nodes = (
+        by_group(model) if kernel.scheme.taxonomy else defaultdict(list)
+        for model in ("fct_taxonomy_levels", "fct_taxonomy_metrics")
+    )
+    evaluations = {}
+    for group, (summary,) in sorted(by_group("int_slice_summaries").items(), key=lambda item: _natural(item[0])):
+        rows = {
+            "evaluated": summary["rows_evaluated"],
+            "unlabeled": summary["rows_unlabeled"],
+            "rejected": rejected[group].total(),
+        }
+        evaluations[group] = Evaluation(
+            rows={"read": sum(rows.values()), **rows},
+            **{name: summary[name] for name in ("accuracy", "balanced_accuracy", "mcc", "cohen_kappa")},
+            average_rows=sorted(averages[group], key=lambda row: AVERAGE_ORDER.index(row["average"])),
+            class_rows=sorted(classes[group], key=weakest_first),
+            level_rows=sorted(levels[group], key=lambda row: row["level"]),
+            node_rows=sorted(nodes[group], key=lambda row: (row["level"], row["f1"] or 0, row["node"])),
+            advice=advise(summary["macro_f1"], summary["micro_f1"], classes[group]),
+            kernel=kernel,
+            group=group,
+        )
+    return evaluations
+
+
+def _natural(name: str) -> tuple[int, str]:
+    """Fold 2 before fold 10."""
+    return int(name) if name.isdecimal() else -1, name

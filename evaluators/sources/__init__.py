@@ -1,0 +1,1 @@
+"""Reading users' files and tables, as people really save them."""

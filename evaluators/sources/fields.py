@@ -1,0 +1,55 @@
+"""The columns that every scored row has, as SQL over one of the user's tables."""
+
+from collections.abc import Iterable
+
+from evaluators.config.options import LossTier, Options
+from evaluators.dialect import Dialect
+from evaluators.sources.table import USUAL_NAMES, Table, key, keys
+from evaluators.sources.values import number
+
+
+def header_keys(options: Options, others: Iterable[str] = ()) -> set[str]:
+    """The column names by which the header of a log or a labels file is recognised."""
+    usual = keys(tier for names in USUAL_NAMES.values() for tier in names)
+    return usual | {key(name) for name in [*options.columns.values(), *others]}
+
+
+def amounts(table: Table, options: Options) -> dict[str, str]:
+    """SQL for `weight`, `weight_text` and `loss`. The loss is as written, before any tiers."""
+    dialect, columns = table.dialect, options.columns
+    weight = table.role("sample_weight", columns.get("sample_weight"))
+    loss = table.role("business_loss", columns.get("business_loss"))
+    return {
+        "weight": number(table, weight, options) if weight else dialect.literal(1.0),
+        "weight_text": table.text(weight),
+        "loss": number(table, loss, options) if loss else f"cast(null as {dialect.double})",
+    }
+
+
+def amount_problems() -> dict[str, str]:
+    """Each reason to reject a row for its amounts, with the test for it. NaN sorts above 1e150."""
+    return {
+        "missing weight": "weight is null",
+        "negative weight": "weight < 0",
+        "weight is not a finite number": "weight > 1e150",
+        "business loss is negative or not a finite number": "loss < 0 or loss > 1e150",
+    }
+
+
+def first_reason(problems: dict[str, str]) -> str:
+    return "case " + " ".join(f"when {test} then '{reason}'" for reason, test in problems.items()) + " end"
+
+
+def tiered_loss(tiers: list[LossTier], dialect: Dialect) -> str:
+    if not tiers:
+        return "loss"
+    steps = " ".join(
+        f"when loss {'<=' if tier.below is None else '<'} {dialect.literal(tier.bound)} "
+        f"then {dialect.literal(tier.weight)}"
+        for tier in tiers[:-1]
+    )
+    return f"case when loss is null then null {steps} else {dialect.literal(tiers[-1].weight)} end"
+
+
+def select_list(fields: dict[str, str]) -> str:
+    return ", ".join(sql if sql == name else f"{sql} as {name}" for name, sql in fields.items())

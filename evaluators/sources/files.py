@@ -1,0 +1,214 @@
+"""The one reader of users' files: logs, labels, references and taxonomies."""
+
+import glob
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from pathlib import Path
+from urllib.parse import unquote
+
+import duckdb
+
+from evaluators.config.options import Options
+from evaluators.dialect import DUCKDB, Kind
+from evaluators.errors import InputError
+from evaluators.metrics.workbench import fetch
+from evaluators.sources.table import Column, Table, describe, key, reading
+from evaluators.sources.text_files import Header, copy_sheet, copy_text, find_header
+
+_FORMATS = {
+    "parquet": (".parquet", ".pq", ".parq"),
+    "json": (".jsonl", ".ndjson", ".json"),
+    "sheet": (".xlsx", ".xlsm", ".xls", ".ods"),
+    "delimited": (".csv", ".tsv", ".txt", ".tab"),
+}
+_scratch_names = count()
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Files with equal layouts are read by one scan."""
+
+    format: str
+    columns: tuple[tuple[str, Kind], ...]
+    header: Header | None = None
+
+
+def find_files(patterns: str | Sequence[str], root: Path) -> dict[str, Path]:
+    """The files that paths, folders or globs match, by their name as seen from `root`."""
+    found: set[str] = set()
+    for pattern in [patterns] if isinstance(patterns, str) else patterns:
+        pattern = os.path.expanduser(pattern)
+        is_literal = (root / pattern).exists()
+        for match in [pattern] if is_literal else glob.glob(pattern, root_dir=root, recursive=True):
+            if (root / match).is_dir():
+                inside = glob.glob(f"{glob.escape(match)}/**", root_dir=root, recursive=True)
+                found.update(name for name in inside if _is_data(name) and _format(name) and (root / name).is_file())
+            elif is_literal or _is_data(match):
+                found.add(match)
+    return {os.path.normpath(name): root / name for name in sorted(found)}
+
+
+def _is_data(name: str) -> bool:
+    """Writers leave markers, lock files and unfinished output beside the data."""
+    path = Path(name)
+    unfinished = path.suffix in (".crc", ".tmp", ".part") or "_temporary" in path.parts
+    return not (unfinished or path.name.startswith(("_", "~$")))
+
+
+def _format(name: str) -> str | None:
+    bare = name.lower().removesuffix(".gz")
+    return next((format_ for format_, endings in _FORMATS.items() if bare.endswith(endings)), None)
+
+
+class FileReader:
+    """`known` are the keys of the column names that mark a line as the header."""
+
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        files: dict[str, Path],
+        options: Options,
+        known: set[str],
+        scratch: Path,
+    ) -> None:
+        self.connection, self.files = connection, files
+        self.numbers = {name: number for number, name in enumerate(files)}
+        self._options, self._known, self._scratch = options, known, scratch
+        self._opened: dict[str, tuple[Path, _Layout | None]] = {}
+
+    def tables(self, names: Iterable[str]) -> list[Table]:
+        """The named files, grouped by layout. An empty file is in no group."""
+        names = sorted(names)
+        with self.errors():
+            self._open([name for name in names if name not in self._opened])
+        groups = defaultdict(list)
+        for name in names:
+            if layout := self._opened[name][1]:
+                groups[layout, tuple(_folder_values(name))].append(name)
+        return [self._table(layout, members) for (layout, _), members in groups.items()]
+
+    def errors(self) -> AbstractContextManager[None]:
+        return reading(next(iter(self.files), ""), self._aliases)
+
+    def scratch_file(self, ending: str) -> Path:
+        return self._scratch / f"{next(_scratch_names)}{ending}"
+
+    def _aliases(self) -> dict[str, str]:
+        copies = {str(path): name for name, (path, _) in self._opened.items()}
+        return copies | {str(path): name for name, path in self.files.items()}
+
+    def _open(self, names: list[str]) -> None:
+        self._open_parquet([name for name in names if _format(name) == "parquet"])
+        for name in names:
+            if name not in self._opened:
+                self._open_text(name)
+
+    def _open_parquet(self, names: list[str]) -> None:
+        if not names:
+            return
+        by_path = {str(self.files[name]): name for name in names}
+        shapes = self.connection.execute(
+            "select list(file_name) from (select file_name, list((name, type, logical_type, converted_type, "
+            f"num_children) order by column_id) as shape from parquet_schema({_paths(by_path)}) "
+            "group by file_name) group by shape"
+        ).fetchall()
+        for (paths,) in shapes:
+            kinds = describe(self.connection, _read_parquet(paths[:1]))
+            for path in paths:
+                self._opened[by_path[path]] = Path(path), _Layout("parquet", tuple(kinds.items()))
+
+    def _open_text(self, name: str) -> None:
+        copy, format_ = self.scratch_file(".txt"), _format(name)
+        self._opened[name] = copy, None
+
+        def is_known(column: str) -> bool:
+            return key(column) in self._known
+
+        if format_ == "sheet":
+            copy_sheet(self.files[name], copy, name, self._options.sheet, is_known)
+        else:
+            copy_text(self.files[name], copy, name, self._options.encoding)
+        if format_ == "json":
+            found = self.connection.execute(
+                f"select distinct unnest(json_keys(json)) as name from {_read_json_objects(copy)} order by name"
+            ).fetchall()
+            layout = _Layout("json", tuple((column, "text") for (column,) in found)) if found else None
+        else:
+            header = find_header(copy, is_known)
+            if header and "\0" in "".join(header.names):
+                raise InputError(f"{name} is not UTF-8 text. Name its `encoding` (--encoding), such as utf-16-le.")
+            layout = header and _Layout("delimited", tuple((c, "text") for c in header.names), header)
+        self._opened[name] = copy, layout
+
+    def _table(self, layout: _Layout, names: list[str]) -> Table:
+        paths = [self._opened[name][0] for name in names]
+        if layout.header:
+            columns = [Column(name, f"c{place}", kind) for place, (name, kind) in enumerate(layout.columns)]
+            scan = _read_delimited(paths, layout.header)
+        else:
+            columns = [Column(name, DUCKDB.name(name), kind) for name, kind in layout.columns]
+            scan = _read_parquet(paths) if layout.format == "parquet" else _read_json(paths, columns)
+        own = {key(column.name) for column in columns}
+        for folder in _folder_values(names[0]):
+            if key(folder) not in own:
+                columns.append(Column(folder, _per_file(_folder_values(n)[folder] for n in names), "text"))
+        return Table(
+            sql=f"(select *, file_index as _file from {scan})",
+            columns=columns,
+            parts={self.numbers[name]: name for name in names},
+            dialect=DUCKDB,
+            run=partial(fetch, self.connection),
+            part=_per_file(self.numbers[name] for name in names),
+            is_parquet=layout.format == "parquet",
+            separator=layout.header.separator if layout.header else None,
+        )
+
+
+def _folder_values(name: str) -> dict[str, str | None]:
+    """Hive-style folders, as in region=apac/part-0.parquet."""
+    pairs = (folder.split("=", 1) for folder in name.split(os.sep)[:-1] if "=" in folder)
+    return {column: None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for column, value in pairs}
+
+
+def _per_file(values: Iterable[object]) -> str:
+    return f"[{', '.join(map(DUCKDB.literal, values))}][cast(_file as bigint) + 1]"
+
+
+def _paths(paths: Iterable[Path | str]) -> str:
+    return "[" + ", ".join(DUCKDB.quote(glob.escape(str(path))) for path in paths) + "]"
+
+
+def _read_parquet(paths: Iterable[Path | str]) -> str:
+    return f"read_parquet({_paths(paths)}, hive_partitioning = false)"
+
+
+def _read_json_objects(path: Path) -> str:
+    return f"read_json_objects({_paths([path])}, format = 'auto', hive_partitioning = false)"
+
+
+def _read_json(paths: list[Path], columns: list[Column]) -> str:
+    types = ", ".join(f"{DUCKDB.quote(column.name)}: 'varchar'" for column in columns)
+    return (
+        f"read_json({_paths(paths)}, columns = {{{types}}}, format = 'auto', records = true, hive_partitioning = false)"
+    )
+
+
+def _read_delimited(paths: list[Path], header: Header) -> str:
+    """Every column is text: DuckDB's sniffer would turn the label 01 into 1."""
+    places = range(len(header.names))
+    types = ", ".join(f"'c{place}': 'varchar'" for place in places)
+    is_blank = " and ".join(f"coalesce(trim(c{place}), '') = ''" for place in places)
+    # Files that were joined end to end repeat their header.
+    is_header = " and ".join(
+        f"trim(c{place}, ' \ufeff') = {DUCKDB.quote(name)}" for place, name in enumerate(header.names) if name
+    )
+    return (
+        f"read_csv({_paths(paths)}, columns = {{{types}}}, delim = {DUCKDB.quote(header.separator)}, "
+        f"skip = {header.lines}, header = false, auto_detect = false, quote = '\"', escape = '\"', "
+        f"hive_partitioning = false) where not ({is_blank}) and not coalesce({is_header}, false)"
+    )

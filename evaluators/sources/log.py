@@ -1,0 +1,216 @@
+"""A model's prediction log, with its columns named, typed and judged."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from evaluators.config.project import Model
+from evaluators.dialect import DUCKDB, Dialect
+from evaluators.digest import digest
+from evaluators.errors import InputError
+from evaluators.sources.fields import amount_problems, amounts, first_reason, select_list, tiered_loss
+from evaluators.sources.source import FileSource, Source
+from evaluators.sources.table import Column, Table
+from evaluators.sources.values import local_time, number
+
+EARLIEST = datetime(2000, 1, 1)
+NULLS = "nulls:"
+# A file of so few days is simply read again when it changes. Longer ones get a checksum per day.
+DAY_FILE_DAYS = 2
+
+
+@dataclass(frozen=True)
+class PartDay:
+    """The rows of one file or table on one day, or with no usable time."""
+
+    part: str
+    signature: str | None
+    fields: str = ""
+    day: date | None = None
+    row_count: int = 0
+    rejected_count: int = 0
+    first_at: datetime | None = None
+    last_at: datetime | None = None
+    next_at: datetime | None = None
+    checksum: str = "0"
+
+
+def field_name(family: str, column: str) -> str:
+    """A safe SQL name for one of the user's columns."""
+    return f"{family}_{digest(column)}"
+
+
+def measures(model: Model) -> dict[str, str]:
+    """The sums kept beside the cells, each with the column that it comes from."""
+    return {NULLS + column: column for column in model.watch_columns}
+
+
+def optional_columns(model: Model) -> list[str]:
+    """Older files may lack these, as long as some file has them."""
+    return [*model.segments, *measures(model).values(), *model.review_columns]
+
+
+def roles(table: Table, model: Model) -> dict[str, Column | None]:
+    found: dict[str, Column | None] = {
+        "predicted_at": table.require_role("predicted_at", model.columns.get("predicted_at")),
+        "predicted_label": table.require_role("predicted_label", model.columns.get("predicted_label")),
+        "model_version": table.role("model_version", model.columns.get("model_version")),
+    }
+    chosen_id, chosen_truth = model.columns.get("prediction_id"), model.columns.get("true_label")
+    if model.labels:
+        found["prediction_id"] = table.require_role("prediction_id", chosen_id)
+        found["true_label"] = table.named(chosen_truth) if chosen_truth else table.usual("true_label")
+    else:
+        found["prediction_id"] = table.role("prediction_id", chosen_id)
+        found["true_label"] = table.role("true_label", chosen_truth)
+    if found["true_label"] == found["predicted_label"]:
+        found["true_label"] = None  # `label`, say, was named as the prediction
+    return found
+
+
+class Log:
+    """`now` is wall-clock time in `zone`. `extras` are further columns to carry along, as text."""
+
+    def __init__(self, source: Source, model: Model, zone: str, now: datetime, extras: Sequence[str] = ()) -> None:
+        self.source, self.model, self.extras = source, model, extras
+        self._zone, self._now = zone, now
+        self._landed: dict[str, Table] = {}
+
+    def tables(self, parts: Iterable[str]) -> list[Table]:
+        """The parts as tables of our own columns. `columns` still describes the user's."""
+        parts = set(parts)
+        tables = []
+        for table in self.source.tables(parts - self._landed.keys()):
+            typed = replace(table, sql=f"({self._select(table)})", part="part")
+            time = roles(table, self.model)["predicted_at"]
+            is_quick = table.is_parquet and time is not None and time.kind != "text"
+            if isinstance(self.source, FileSource) and not is_quick:
+                self._land(typed, self.source)
+            else:
+                tables.append(typed)
+        for landed in {id(t): t for part, t in sorted(self._landed.items()) if part in parts}.values():
+            wanted = {n: part for n, part in landed.parts.items() if part in parts}
+            rows = f"(select * from {landed.sql} where {DUCKDB.among('part', wanted)})"
+            tables.append(replace(landed, sql=rows, parts=wanted))
+        return tables
+
+    def _land(self, table: Table, source: FileSource) -> None:
+        """Text is parsed once, into a scratch Parquet file that later passes read."""
+        path = DUCKDB.quote(str(source.reader.scratch_file(".parquet")))
+        table.run(f"copy {table.sql} to {path} (format parquet, compression uncompressed)")
+        landed = replace(table, sql=f"read_parquet({path}, hive_partitioning = false)", is_parquet=False)
+        self._landed |= dict.fromkeys(table.parts.values(), landed)
+
+    def has_integer_ids(self, table: Table) -> bool:
+        column = roles(table, self.model)["prediction_id"]
+        return column is None or column.kind == "integer"
+
+    def survey(self, signatures: dict[str, str | None]) -> list[PartDay]:
+        """Which days each part holds. An empty part is one entry with no rows."""
+        found: list[PartDay] = []
+        for table in self.tables(signatures):
+            days = self._survey(table, signatures, with_checksum=not table.is_parquet)
+            if table.is_parquet:
+                spans = {part: sum(d.part == part and bool(d.day) for d in days) for part in table.parts.values()}
+                long = {part for part, span in spans.items() if span > DAY_FILE_DAYS}
+                days = [day for day in days if day.part not in long]
+                for long_table in self.tables(long):
+                    days += self._survey(long_table, signatures, with_checksum=True)
+            found += days
+        empty = signatures.keys() - {day.part for day in found}
+        return found + [PartDay(part, signatures[part], fields="*") for part in sorted(empty)]
+
+    def _survey(self, table: Table, signatures: dict[str, str | None], with_checksum: bool) -> list[PartDay]:
+        dialect = table.dialect
+        row_hash = dialect.row_hash(*(["updated_at"] if self.source.updated_at else self.kept_columns(dialect)))
+        checksum = f"sum(cast({row_hash} as decimal(38, 0)))" if with_checksum else "0"
+        rows = table.run(
+            "select part, day, count(*) as row_count, count(rejection) as rejected_count, "
+            "min(predicted_at) as first_at, max(predicted_at) as last_at, "
+            f"min(case when predicted_at > {dialect.literal(self._now)} then predicted_at end) as next_at, "
+            f"{checksum} as checksum from {table.sql} as typed group by part, day"
+        )
+        present = [column for column in optional_columns(self.model) if table.named(column)]
+        fields = " ".join(sorted(map(digest, present)))
+        days = []
+        for row in rows:
+            part = table.parts[row.pop("part")]
+            total = row.pop("checksum") if with_checksum else int(digest(part, signatures[part], row), 16)
+            days.append(PartDay(part, signatures[part], fields, **row | {"checksum": str(int(total))}))
+        return days
+
+    def check_columns(self, days: Sequence[PartDay]) -> None:
+        present = {name for day in days for name in day.fields.split()}
+        for column in optional_columns(self.model):
+            if digest(column) not in present:
+                self.source.tables([next(day.part for day in days if day.row_count)])[0].require(column)
+
+    def check_rows(self, days: Sequence[PartDay]) -> None:
+        if any(day.day for day in days):
+            return
+        filled = [day.part for day in days if day.row_count]
+        if not filled:
+            matching = " that match the filter" if self.model.filter else ""
+            raise InputError(f"{self.source.name} has no rows{matching}.")
+        (table,) = self.tables(filled[:1])
+        (row,) = table.run(f"select time_text, rejection from {table.sql} as typed limit 1")
+        raise InputError(
+            f"{table.name}: no row has a usable time ('{row['time_text'] or ''}': {row['rejection']}). "
+            "Check columns: {predicted_at: COLUMN}, or give the spelling with time_format."
+        )
+
+    def kept_columns(self, dialect: Dialect) -> dict[str, str]:
+        """The columns that counting needs, with their types. A ledger keeps these."""
+        texts = ["prediction_id", "model_version", "true_label", "predicted_label", "rejection"]
+        texts += [field_name("segment", name) for name in self.model.segments]
+        numbers = ["weight", "loss", *(field_name("measure", name) for name in measures(self.model))]
+        times = {"day": "date", "predicted_at": dialect.timestamp}
+        return times | dict.fromkeys(texts, dialect.string) | dict.fromkeys(numbers, dialect.double)
+
+    def _select(self, table: Table) -> str:
+        dialect, model, found = table.dialect, self.model, roles(table, self.model)
+        time, identifier = table.require_role("predicted_at", model.columns.get("predicted_at")), found["prediction_id"]
+        fields = {
+            "part": table.part,
+            "predicted_at": local_time(table, time, self._zone, model),
+            "time_text": table.text(time),
+            "prediction_id": table.identifier(identifier),
+            # Hashing an integer id is several times quicker than hashing its text.
+            "id_number": dialect.as_bigint(identifier.sql if identifier and identifier.kind == "integer" else "null"),
+            "model_version": f"coalesce(trim({table.text(found['model_version'])}), '')",
+            "true_label": table.text(found["true_label"]),
+            "predicted_label": table.text(found["predicted_label"]),
+            **amounts(table, model),
+            **{field_name("segment", name): table.text(table.named(name)) for name in model.segments},
+            **{field_name("measure", n): self._measure(table, n, c) for n, c in measures(model).items()},
+            **{field_name("extra", name): table.text(table.named(name)) for name in self.extras},
+        }
+        if self.source.updated_at:
+            fields["updated_at"] = table.require(self.source.updated_at).sql
+        earliest, now = dialect.literal(EARLIEST), dialect.literal(self._now)
+        problems = {
+            "unreadable time": "predicted_at is null",
+            "time before 2000": f"predicted_at < {earliest}",
+            "time in the future": f"predicted_at > {now}",
+        } | amount_problems()
+        is_rejected = " or ".join(f"({test})" for test in problems.values())
+        judged = {name: name for name in fields} | {
+            "day": f"case when predicted_at between {earliest} and {now} then cast(predicted_at as date) end",
+            "rejection": first_reason(problems),
+            "loss": tiered_loss(model.loss_tiers, dialect),
+            **{name: f"case when {is_rejected} then {name} end" for name in ("time_text", "weight_text")},
+        }
+        matches = [
+            dialect.among(table.identifier(table.require(column)), [values] if isinstance(values, str) else values)
+            for column, values in model.filter.items()
+        ]
+        return (
+            f"select {select_list(judged)} from (select {select_list(fields)} from {table.sql} as logged "
+            f"where {' and '.join(matches) or 'true'}) as named"
+        )
+
+    def _measure(self, table: Table, name: str, column_name: str) -> str:
+        column, double = table.named(column_name), table.dialect.double
+        if name.startswith(NULLS):
+            return f"cast(case when trim({table.text(column)}) <> '' then 0 else 1 end as {double})"
+        return number(table, column, self.model) if column else f"cast(null as {double})"
