@@ -1,0 +1,1 @@
+"""Alert rules, episodes, diagnosis and notification."""

@@ -1,0 +1,198 @@
+"""Rules about one class: its F1, its share, and its coming and going."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaluators.alerts.timeline import BASELINE_DAYS, FALSE_ALARM_RATE, WEEK, Comparison, Signal, Timeline, allowance
+from evaluators.config.alerts import AlertSettings, Rule
+from evaluators.metrics.class_days import Kind
+from evaluators.metrics.reference import Reference, reference_on
+from evaluators.metrics.significance import Floats, Tally, chance_of_absence, compare, divide, f1_of_jaccard, rate
+
+# A class with fewer rows than this in both windows together cannot reach significance, so it is
+# not tested and does not make the correction for the others harsher.
+MIN_ROWS = 20
+RECOVERY_P_VALUE = 0.005
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Follows one rate after it has raised a signal, against the baseline as it was then."""
+
+    timeline: Timeline
+    kind: Kind
+    tally: Callable[[list[int]], Tally]
+    comparison: Comparison
+    history: Tally
+    is_back: Callable[[list[int]], bool]
+
+    def recovery(self, day: int) -> int | None:
+        """A whole week back within the threshold, or fewer days that are also clearly better."""
+        since = self.timeline.days(self.kind, self.comparison.now[-1] + 1, day)
+        for length in (1, 3, WEEK):
+            recent, spell = since[-length:], self.comparison.now + since[:-length]
+            if len(recent) == length and recent[-1] == day and self.is_back(recent):
+                change = compare(self.tally(spell), self.tally(recent), self.history)
+                if length == WEEK or change.p_value[0] < RECOVERY_P_VALUE:
+                    return recent[0]
+        return None
+
+    def was_there_from(self, start: int) -> bool:
+        days = sorted({*self.comparison.before, *self.comparison.history, *self.comparison.now})
+        groups = [d for d in days if d < start], [d for d in days[:-1] if d >= start], self.comparison.now
+        earlier, between, now = (rate(self.tally(group))[0] for group in groups)
+        return bool((between - earlier) / (now - earlier or np.nan) > 0.4)
+
+
+def _level(kind: Kind, tally: Tally) -> Floats:
+    return f1_of_jaccard(rate(tally)) if kind == "f1" else rate(tally)
+
+
+def _is_past(kind: Kind, baseline: Floats, level: Floats, threshold: float) -> Floats:
+    """Improvements in F1 never count, and a share counts both ways."""
+    change = level - baseline
+    return np.asarray((-change if kind == "f1" else np.abs(change)) > threshold * baseline)
+
+
+def class_changes(timeline: Timeline, settings: AlertSettings, day: int) -> Iterator[Signal]:
+    side: Kind = "true" if timeline.history.is_well_labeled[day] else "predicted"
+    rules: dict[Kind, Rule] = {"f1": "class_drop", side: "share_shift"}
+    for kind, rule in rules.items():
+        for comparison in timeline.comparisons(kind, day):
+            if kind != "f1" and comparison.is_weekly:
+                comparison = Comparison(comparison.history, comparison.now, comparison.history, True)
+            before = timeline.tally(kind, comparison.before)
+            yield from _test(timeline, rule, kind, comparison, before, settings.threshold(rule))
+            if kind == "f1" and comparison.is_weekly and (floor := settings.threshold("class_floor")):
+                # A floor is a baseline known exactly: as if from a great many rows on a great many days.
+                jaccard = floor / (2 - floor)
+                exact = np.broadcast_to(np.array([jaccard, 1 - jaccard] * 2)[:, None, None], before.shape)
+                weight = np.nan_to_num(divide(before[2:].sum(axis=(0, 1)), before[:2].sum(axis=(0, 1))), nan=1)
+                exact = exact * 1e9 * np.array([np.ones_like(weight)] * 2 + [weight] * 2)[:, None]
+                yield from _test(timeline, "class_floor", kind, comparison, exact, 0)
+
+
+def _test(
+    timeline: Timeline, rule: Rule, kind: Kind, comparison: Comparison, before: Tally, threshold: float
+) -> Iterator[Signal]:
+    now = timeline.tally(kind, comparison.now)
+    sums = before.sum(axis=1) + now.sum(axis=1)
+    weight, squares = (sums[0] + sums[1], sums[2] + sums[3]) if kind == "f1" else (sums[0], sums[2])
+    tested = np.flatnonzero(divide(weight**2, squares) >= MIN_ROWS)
+    limits = allowance(timeline.history.column_series[tested]) / (1 if kind == "f1" else 2)
+    baseline, level = _level(kind, before)[tested], _level(kind, now)[tested]
+    past = np.flatnonzero(_is_past(kind, baseline, level, threshold))
+    if not len(past):
+        return
+    columns = tested[past]
+    history = timeline.tally(kind, comparison.history, columns)
+    change = compare(before[..., columns], now[..., columns], history)
+    for found in np.flatnonzero(change.p_value < limits[past]):
+        levels = float(baseline[past[found]]), float(level[past[found]])
+        strength = abs(float(change.evidence[found]))
+        yield _signal(timeline, rule, kind, comparison, int(columns[found]), levels, threshold, strength)
+
+
+def _signal(
+    timeline: Timeline,
+    rule: Rule,
+    kind: Kind,
+    comparison: Comparison,
+    column: int,
+    levels: tuple[float, float],
+    threshold: float,
+    strength: float,
+) -> Signal:
+    history, (baseline, level) = timeline.history, levels
+    label = history.labels[history.column_label[column]]
+
+    def tally(days: list[int]) -> Tally:
+        return history.tally(kind, days, np.array([column]))
+
+    def is_back(days: list[int]) -> bool:
+        recent = _level(kind, tally(days))[0]
+        return bool((recent - baseline) * np.sign(level - baseline) <= threshold * baseline)
+
+    watch = Watch(
+        timeline, kind, tally, comparison, timeline.tally(kind, comparison.history, np.array([column])), is_back
+    )
+    if rule == "class_floor":
+        evidence = f"The F1 of `{label}` is {level:.2f} over the week, under its floor of {baseline:.2f}."
+    elif kind == "f1":
+        evidence = f"The F1 of `{label}` fell from {baseline:.2f} to {level:.2f} {comparison.words}."
+    elif kind == "true" and level == 0:
+        rule, evidence = "vanished_label", f"`{label}` was {baseline:.1%} of true labels, and is now absent."
+    else:
+        evidence = f"`{label}` went from {baseline:.1%} to {level:.1%} of {kind} labels."
+    series = int(history.column_series[column])
+    return Signal(
+        rule,
+        label,
+        series,
+        comparison,
+        baseline,
+        level,
+        strength,
+        evidence,
+        watch.recovery,
+        watch.was_there_from,
+        uses_truth=kind != "predicted",
+    )
+
+
+class NewLabels:
+    """Labels outside the reference; with no reference, those too frequent to have been missed before."""
+
+    def __init__(self, timeline: Timeline, references: list[Reference]) -> None:
+        history = timeline.history
+        self._timeline, self._references, self._seen = timeline, references, history.seen
+        self._rows = history.labeled_rows + history.unlabeled_rows
+        self._first = (self._seen > 0).argmax(axis=0) if len(history.days) else np.array([])
+        self._raised: set[int] = set()
+
+    def _is_listed(self, label: str, day: int) -> bool:
+        reference = reference_on(self._timeline.history.days[day], self._references)
+        return reference is not None and label in reference.true
+
+    def on(self, day: int) -> Iterator[Signal]:
+        history = self._timeline.history
+        present = self._seen[day] > 0
+        for column in np.flatnonzero(present if self._references else present & (self._first > day - WEEK)):
+            label = history.labels[column]
+            if column in self._raised or self._is_listed(label, day):
+                continue
+            start = day if self._references else int(self._first[column])
+            count, rows = self._seen[start : day + 1, column].sum(), self._rows[start : day + 1].sum()
+            if self._references or self._is_surprising(start, day, count):
+                self._raised.add(int(column))
+                yield self._signal(int(column), start, day, float(count), float(rows))
+
+    def _is_surprising(self, start: int, day: int, count: float) -> bool:
+        """Had the class always been there, would all its rows fall on these days? Its first is given."""
+        history = self._timeline.history
+        # Unlabelled rows could not have shown a class that the model never predicts.
+        earlier, since = history.labeled_rows[:start].sum(), self._rows[start : day + 1].sum()
+        chance = chance_of_absence(np.array(earlier / (earlier + since)), count - 1)
+        return bool(chance < FALSE_ALARM_RATE / 100 / len(set(np.flatnonzero(self._first <= day))))
+
+    def _signal(self, column: int, start: int, day: int, count: float, rows: float) -> Signal:
+        timeline, label = self._timeline, self._timeline.history.labels[column]
+
+        def recovery(later: int) -> int | None:
+            is_gone = (
+                later - day >= BASELINE_DAYS and not self._seen[later - BASELINE_DAYS + 1 : later + 1, column].any()
+            )
+            if is_gone:
+                self._raised.discard(column)
+            return start if is_gone or self._is_listed(label, later) else None
+
+        uses_truth = bool(timeline.history.is_well_labeled[day])
+        before = timeline.days("true" if uses_truth else "predicted", 0, start - 1)[-BASELINE_DAYS:]
+        comparison = Comparison(before, list(range(start, day + 1)), before, False)
+        known = "is not in the reference" if self._references else "is new"
+        evidence = f"`{label}` {known}: {count:,.0f} row{'s' * (count != 1)}, {count / rows:.1%} of all."
+        return Signal(
+            "new_label", label, 0, comparison, 0.0, count / rows, count**0.5, evidence, recovery, uses_truth=uses_truth
+        )

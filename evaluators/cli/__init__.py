@@ -1,0 +1,33 @@
+"""The `classwatch` command. It parses and prints; heavy modules load only when a command needs them."""
+
+import sys
+
+import typer
+
+from evaluators.cli import project, score, setup
+from evaluators.cli.terminal import complain
+from evaluators.errors import InputError, WarehouseError
+
+app = typer.Typer(
+    help="Which class of your classifier got worse, whether that is more than noise, and why.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(setup.demo)
+app.command()(setup.init)
+app.command()(setup.check)
+app.command()(project.run)
+app.command()(score.score)
+app.command()(project.compare)
+app.command()(project.forget)
+app.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})(project.dbt)
+
+
+def main() -> None:
+    try:
+        app(prog_name="classwatch")
+    except (InputError, WarehouseError, OSError) as error:
+        complain(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,45 @@
+"""What `classwatch compare` prints."""
+
+from collections.abc import Iterator
+
+from rich.console import Console, RenderableType
+
+from evaluators.errors import listing
+from evaluators.metrics.comparison import Comparison, Difference
+from evaluators.scoring.display import CLASSES_SHOWN, decimal, plain, show, table
+
+
+def print_comparison(console: Console, comparison: Comparison) -> None:
+    show(console, _sections(comparison))
+
+
+def _sections(comparison: Comparison) -> Iterator[RenderableType]:
+    (a, b), (rows_a, rows_b) = comparison.versions, comparison.rows
+    rows = (
+        f"paired on {rows_a:,} labelled rows"
+        if comparison.is_paired
+        else f"unpaired, on {rows_a:,} and {rows_b:,} labelled rows"
+    )
+    yield plain(f"{b} against {a}, {comparison.first_day} to {comparison.last_day}, {rows}")
+    yield table(["F1", a, b, "change", "95% interval", "verdict"], list(map(_row, comparison.averages)), (0, 5))
+    shown = comparison.classes[:CLASSES_SHOWN]
+    yield table(["class, worst first", a, b, "change", "joint interval", "verdict"], list(map(_row, shown)), (0, 5))
+    if rest := len(comparison.classes) - len(shown):
+        yield plain(f"{rest:,} more classes; --format json has them.")
+    verdict = {"cannot tell": f"cannot tell {b} from {a}"}.get(
+        comparison.verdict, f"{b} is {comparison.verdict} than {a}"
+    )
+    worse = [found.name for found in comparison.classes if found.verdict == "worse"]
+    yield plain(
+        f"Verdict: {verdict} on {comparison.decided_by} F1." + f" {b} is worse in {listing(worse)}." * bool(worse),
+        "bold",
+    )
+
+
+def _row(found: Difference) -> list[str]:
+    change = (
+        ["-", "-"]
+        if found.difference is None
+        else [f"{found.difference:+.3f}", f"{found.lower:+.3f} to {found.upper:+.3f}"]
+    )
+    return [found.name, decimal(found.a), decimal(found.b), *change, found.verdict]

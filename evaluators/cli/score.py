@@ -1,0 +1,93 @@
+"""`classwatch score`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from evaluators.cli.terminal import complain, progress, results
+from evaluators.config.options import ClassSet, Options, PathLabels, ZeroDivision
+from evaluators.errors import InputError
+
+
+def _option(*names: str, help: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
+
+
+def score(
+    file: Annotated[str, typer.Argument(help="CSV, TSV, JSON Lines, Parquet or xlsx; or a quoted glob of them.")],
+    true: Annotated[str | None, _option(help="The true labels.", metavar="COL")] = None,
+    pred: Annotated[str | None, _option(help="The predicted labels.", metavar="COL")] = None,
+    weight: Annotated[str | None, _option(help="Sample weights.", metavar="COL")] = None,
+    by: Annotated[str | None, _option(help="Score each of its values side by side.", metavar="COL")] = None,
+    multilabel: Annotated[bool, _option("--multilabel", help="Each cell holds a set of labels.")] = False,
+    label_separator: Annotated[str | None, _option(help="What separates those labels.", metavar="S")] = None,
+    label_map: Annotated[list[str] | None, _option(help="Rename a label. Repeatable.", metavar="OLD=NEW")] = None,
+    null_value: Annotated[list[str] | None, _option(help="Text that means no label. Repeatable.")] = None,
+    taxonomy: Annotated[Path | None, _option(help="A table of label,parent.", metavar="FILE")] = None,
+    path_separator: Annotated[str | None, _option(help="Labels are paths in a taxonomy.", metavar="S")] = None,
+    level_weights: Annotated[str | None, _option(help="Top level first.", metavar="0.5,0.3,0.2")] = None,
+    reference: Annotated[Path | None, _option(help="The training set's classes.", metavar="FILE")] = None,
+    class_weight: Annotated[
+        list[str] | None, _option(help="For the business macro. Repeatable.", metavar="LABEL=W")
+    ] = None,
+    loss: Annotated[str | None, _option(help="Weigh classes by this business loss.", metavar="COL")] = None,
+    class_set: Annotated[ClassSet, typer.Option(help="The classes to average over.")] = "observed",
+    zero_division: Annotated[ZeroDivision, typer.Option(help="What an undefined class value counts as.")] = "0",
+    encoding: Annotated[str, typer.Option(help="Of a text file.")] = "utf-8",
+    decimal: Annotated[Literal[".", ","] | None, _option(help="The decimal mark, where it is unclear.")] = None,
+    sheet: Annotated[str | None, _option(help="Of a workbook with several.", metavar="NAME")] = None,
+    output_format: Annotated[Literal["table", "json", "csv"], typer.Option("--format")] = "table",
+    show_all: Annotated[bool, _option("--all", help="List every class in the table.")] = False,
+) -> None:
+    """Score one file, with no project. Every row counts."""
+    from evaluators.scoring.score import score_files
+
+    if taxonomy and path_separator:
+        raise InputError("Give --taxonomy or --path-separator, not both.")
+    columns = {"true_label": true, "predicted_label": pred, "sample_weight": weight, "business_loss": loss}
+    options = Options(
+        columns={role: name for role, name in columns.items() if name},  # type: ignore[misc]
+        task="multilabel" if multilabel else "multiclass",
+        label_separator=label_separator,
+        label_map=_pairs("--label-map", label_map),
+        null_values=null_value,
+        taxonomy=PathLabels(separator=path_separator) if path_separator else taxonomy,
+        level_weights=_numbers("--level-weights", level_weights) if level_weights else None,
+        reference=reference,
+        class_weights={k: _numbers("--class-weight", w) for k, w in _pairs("--class-weight", class_weight).items()},
+        class_set=class_set,
+        zero_division=zero_division,
+        encoding=encoding,
+        decimal=decimal,
+        sheet=sheet,
+    )
+    with progress():
+        result = score_files(file, options, by)
+    if output_format == "json":
+        print(json.dumps(result.to_dict(), indent=2, ensure_ascii=False, allow_nan=False))
+    elif output_format == "csv":
+        from evaluators.scoring.display import write_csv
+
+        write_csv(result, sys.stdout)
+        for finding in result.findings:
+            complain(f"Warning: {finding}")
+    else:
+        from evaluators.scoring.display import CLASSES_SHOWN, sections, show
+
+        show(results(), sections(result, None if show_all else CLASSES_SHOWN))
+
+
+def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:
+    if wrong := [pair for pair in given or [] if "=" not in pair]:
+        raise InputError(f"{flag} takes two values joined by '=', not '{wrong[0]}'.")
+    return dict(pair.rsplit("=", 1) for pair in given or [])
+
+
+def _numbers(flag: str, given: str) -> list[float]:
+    try:
+        return [float(number) for number in given.split(",")]
+    except ValueError:
+        raise InputError(f"{flag} takes numbers, not '{given}'.") from None

@@ -1,0 +1,55 @@
+"""The commands that get a project going."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evaluators.cli.project import run_project
+from evaluators.cli.terminal import DEFAULT_CONFIG, Config, complain, progress, results
+from evaluators.errors import InputError
+
+
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
+    """Write an example project with synthetic logs, and run it."""
+    from evaluators.demo.shop import write_shop
+
+    config = write_shop(folder)
+    complain(f"Wrote a shop's settings and ten weeks of synthetic logs to {folder}.")
+    raise typer.Exit(run_project(config, [], None, False, None))
+
+
+def init(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Logs: files, folders or quoted globs.")],
+    config: Config = DEFAULT_CONFIG,
+    encoding: Annotated[str, typer.Option(help="Of text files.")] = "utf-8",
+) -> None:
+    """Write a commented settings file that fits these logs."""
+    from evaluators.sources.starter import starter_settings
+
+    if os.path.lexists(config):
+        raise InputError(f"{config} exists already, and is left as it is. Name another file with -c.")
+    text = starter_settings(files, config.absolute().parent, encoding)
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text(text, encoding="utf-8")
+    chosen = "" if config == DEFAULT_CONFIG else f" -c {config}"
+    print(f"Wrote {config}. Read it through, then try `classwatch check{chosen}` and `classwatch run{chosen}`.")
+
+
+def check(config: Config = DEFAULT_CONFIG) -> None:
+    """Validate the settings and sources, and show how they were understood. Writes nothing."""
+    from evaluators.config.load import load_project
+    from evaluators.pipeline.inspection import inspect_project
+    from evaluators.scoring.display import plain
+
+    with progress():
+        inspections = inspect_project(load_project(config))
+    console = results()
+    for name, (facts, problem) in inspections.items():
+        console.print(plain(f"{name}: {'blocked' if problem else 'ok'}", "bold"))
+        for topic, fact in facts:
+            console.print(plain(f"  {topic:<17}{fact}"))
+        if problem:
+            complain(f"Error: {name}: {problem}")
+    raise typer.Exit(2 * any(problem for _, problem in inspections.values()))

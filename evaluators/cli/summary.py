@@ -1,0 +1,104 @@
+"""What `classwatch run` prints, read from the published marts."""
+
+from collections.abc import Iterator, Mapping
+
+import duckdb
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from evaluators.config.alerts import SEVERITIES, Severity
+from evaluators.config.project import Project
+from evaluators.dialect import DUCKDB
+from evaluators.metrics.tables import Row
+from evaluators.metrics.workbench import fetch
+from evaluators.pipeline.run import Record
+from evaluators.scoring.display import decimal, plain, show, table
+
+_STYLES = {"info": "cyan", "warning": "yellow", "critical": "bold red"}
+INCIDENTS_SHOWN = 5
+
+
+def reaches(marts: duckdb.DuckDBPyConnection, models: list[str], severity: Severity) -> bool:
+    severe = DUCKDB.among("severity", SEVERITIES[SEVERITIES.index(severity) :])
+    return bool(
+        fetch(marts, f"from fct_alerts where closed_on is null and {severe} and {DUCKDB.among('model_name', models)}")
+    )
+
+
+def print_summary(
+    console: Console, marts: duckdb.DuckDBPyConnection, project: Project, records: Mapping[str, Record]
+) -> None:
+    models = fetch(
+        marts,
+        "select models.*, cards.* exclude (model_name, primary_average) from dim_models as models "
+        "left join fct_scorecard as cards on cards.model_name = models.model_name and cards.period = '7d' "
+        "and cards.period_end = coalesce(models.headline_day, models.last_day) "
+        "and cards.model_version = '*' and cards.segment_name = '*' "
+        f"where {DUCKDB.among('models.model_name', records)} order by models.model_name",
+    )
+    show(console, _sections(marts, project, models, records))
+
+
+def _sections(
+    marts: duckdb.DuckDBPyConnection, project: Project, models: list[Row], records: Mapping[str, Record]
+) -> Iterator[RenderableType]:
+    yield table(
+        ["F1 over 7 days", "to", "macro", "micro", "weighted", "weakest class"],
+        [
+            [
+                row["model_name"],
+                row["headline_day"] or "no labels yet",
+                *(decimal(row[f"{average}_f1"]) for average in ("macro", "micro", "weighted")),
+                "" if row["weakest_class"] is None else f"{row['weakest_class']} ({decimal(row['weakest_f1'])})",
+            ]
+            for row in models
+        ],
+        text_columns=(0, 5),
+    )
+    for row in models:
+        state = "blocked" if records[row["model_name"]].status == "blocked" else row["state"].replace("_", " ")
+        lines = Text("\n").join(_notes(marts, row))
+        yield Text.assemble(
+            plain(row["model_name"], "bold"), ": ", (state, _STYLES.get(state, "")), "\n" * bool(lines), lines
+        )
+    read = sum(record.rows_read for record in records.values())
+    restated = sum(record.days_restated for record in records.values())
+    work = f"Read {read:,} rows and restated {restated:,} days." if read or restated else "Nothing new to read."
+    yield Padding(
+        plain(work)
+        + Text("\n")
+        + plain(f"Marts:  {project.marts_path}")
+        + Text("\n")
+        + plain(f"Report: {project.output_folder / 'report.html'}"),
+        0,
+        expand=False,
+    )
+
+
+def _notes(marts: duckdb.DuckDBPyConnection, model: Row) -> Iterator[Text]:
+    of_model = f"model_name = {DUCKDB.quote(model['model_name'])}"
+    if model["primary_f1"] is not None:
+        change = "" if model["primary_f1_change"] is None else f", {model['primary_f1_change']:+.3f} on the week"
+        yield plain(
+            f"  {model['primary_average'].capitalize()} F1 {model['primary_f1']:.3f}{change}, "
+            f"with {model['label_coverage']:.0%} of rows labelled."
+        )
+    incidents = fetch(marts, f"from fct_incidents where {of_model} and closed_on is null order by opened_on desc")
+    for incident in incidents[:INCIDENTS_SHOWN]:
+        heading = f"  {incident['severity']} since {incident['opened_on']}, {incident['likely_cause']}: "
+        yield Text.assemble((heading, _STYLES[incident["severity"]]), plain(incident["message"]))
+    if incidents[INCIDENTS_SHOWN:]:
+        yield Text(f"  {len(incidents) - INCIDENTS_SHOWN} older incidents are open too.")
+    if model["advice"]:
+        yield plain(f"  {model['advice']}")
+    # A day that still waits for its labels is no news when the headline is from before it.
+    recent = DUCKDB.literal(model["headline_day"] or model["last_day"])
+    for check in fetch(
+        marts,
+        f"from fct_data_quality where {of_model} and not passed and severity <> 'info' "
+        f"and (day = {recent} or (day > {recent} and check_name not in ('label_coverage', "
+        "'class_distribution')) or check_name = 'quarantine') "
+        "qualify row_number() over (partition by check_name order by day desc) = 1 order by check_name",
+    ):
+        yield plain(f"  check {check['check_name']}, {check['day']}: {check['message']}", "dim")

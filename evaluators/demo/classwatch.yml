@@ -1,0 +1,28 @@
+# A made-up shop. Its logs are synthetic: `classwatch demo` draws them from a fixed seed.
+timezone: UTC
+models:
+  # Sorts new listings into a three-level catalogue. v2 has taken half the traffic since week 5.
+  # Planted: in week 9 the apac feed starts to lose `brand`, and cables pass for chargers.
+  products:
+    predictions: logs/products/*.parquet
+    reference: products_train.csv
+    taxonomy: products_taxonomy.csv
+    segments: [region]
+    watch_columns: [brand]
+    review_columns: [title, brand]
+
+  # Routes support tickets. Agents confirm the topic up to three days later; v2 runs in the shadow.
+  # Planted: in week 8 a topic appears that the model was never trained on.
+  tickets:
+    predictions: logs/tickets/*.csv
+    labels: labels/tickets/*.csv
+    reference: tickets_train.csv
+    segments: [channel]
+    shadow_versions: [v2]
+    class_weights: {payment: 5, fraud: 5}
+
+  # Guesses why an order came back.
+  # Planted: from week 9 a carrier's strike multiplies late deliveries. The model itself is unchanged.
+  returns:
+    predictions: logs/returns/*.jsonl
+    reference: returns_train.csv

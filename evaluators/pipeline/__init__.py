@@ -1,0 +1,1 @@
+"""The night's steps. Each is safe to repeat, and finds its own work in the warehouse."""

@@ -1,0 +1,115 @@
+"""Step 4. Run the data checks. They are cheap, so each model's are redone whole when it changes."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from evaluators.digest import digest
+from evaluators.errors import InputError
+from evaluators.pipeline.history import History
+from evaluators.pipeline.run import Run
+from evaluators.warehouse.marks import Marks, Memos
+
+if TYPE_CHECKING:
+    from evaluators.quality.checks import Check
+
+logger = logging.getLogger("classwatch")
+POOLED = "model_version = '*' and segment_name = '*'"
+
+
+def check(run: Run) -> None:
+    engine, docs = run.engine, run.project.output_folder / "data_docs"
+    inputs = {name: _inputs(run, name) for name in run.records}
+    due = [name for name in inputs if Memos(engine, name).get("checked from") != inputs[name] or not docs.exists()]
+    if not due or "fct_volume" not in engine.tables():
+        return
+    logger.info("Checking the data")
+    from evaluators.quality.checks import finding
+    from evaluators.quality.expectations import validate
+
+    # Data Docs are written whole, so they need the models that have not changed too.
+    checks: dict[str, list[Check]] = {}
+    for name in run.project.models:
+        record = run.records.get(name)
+        if record and record.status == "blocked":
+            checks[name] = [finding("required_columns", "unreadable input", run.through, record.message, "critical")]
+        else:
+            with suppress(InputError):  # of a model that this run leaves alone
+                checks[name] = list(_checks(run, name))
+    results = validate({name: own for name, own in checks.items() if own}, docs, run.scratch)
+    for name in due:
+        # A blocked model keeps its earlier results.
+        block = f" and check_name = 'required_columns' and (not passed or day = {engine.literal(run.through)})"
+        engine.write(
+            "fct_data_quality", engine.of_model(name) + block * (name not in run.models), results.get(name, [])
+        )
+        Memos(engine, name).set("checked from", inputs[name])
+
+
+def _inputs(run: Run, name: str) -> str:
+    memos, record, history = Memos(run.engine, name), run.records[name], History(run.engine, name)
+    facts = [memos.get(memo) for memo in ("scored from", "stray labels")]
+    strays = [(day.day, day.stray_rows) for day in history.counted if day.stray_rows]
+    block = record.status == "blocked" and record.message
+    return digest(
+        facts, strays, block, run.project.models[name].checks, run.through, run.today, run.full_refresh and run.id
+    )
+
+
+def _checks(run: Run, name: str) -> Iterator["Check"]:
+    from evaluators.quality import checks
+    from evaluators.quality.overfitting import overfitting
+    from evaluators.warehouse.history import load_class_days, slice_ids
+
+    engine, model, scheme, of_model = run.engine, run.project.models[name], run.scheme(name), run.engine.of_model(name)
+    scored = Marks(engine, name, "score")
+    if not (days := list(scored.done)) or len(days) < len(scored.days):
+        return
+    pooled = dict(list(slice_ids(engine, name, model.is_multilabel).items())[:1])
+    history, last = load_class_days(engine, days, pooled), days[-1]
+    volumes = engine.rows(f"select * from fct_volume where {of_model}")
+    drift = engine.rows(f"select * from fct_distribution_drift where {of_model} and {POOLED} and period = 'day'")
+
+    yield checks.finding("required_columns", "unreadable input", last, None, "critical")
+    yield from checks.volume_checks(volumes, days, run.through, run.today, model.checks)
+    yield from checks.label_checks(history, scheme)
+    yield from checks.distribution_checks(history, scheme, drift, model.checks)
+    for topic, text in scheme.findings(set(history.labels)).items():
+        yield checks.finding(topic, "findings", last, text)
+    if strays := {day.day: day.stray_rows for day in History(engine, name).counted if day.stray_rows}:
+        yield checks.Check(
+            "expired_rows",
+            "source rows on an expired day",
+            strays,
+            0,
+            lambda day: (
+                f"The day has expired and keeps its counts. The source's {strays[day]:,} rows for it are not used."
+            ),
+            "info",
+        )
+    if model.labels:
+        yield checks.finding("late_labels", "findings", last, _stray_labels(run, name))
+    if scheme.references and scheme.references[-1].split_cells:
+        live = engine.rows(
+            f"select * from fct_scorecard where {of_model} and {POOLED} and period = '28d' "
+            "and macro_f1 is not null order by period_end desc limit 1"
+        )
+        with suppress(InputError):  # the reference's own predictions cannot be scored
+            yield checks.finding(
+                "overfitting", "findings", last, overfitting(scheme, scheme.references[-1], next(iter(live), None))
+            )
+
+
+def _stray_labels(run: Run, name: str) -> str | None:
+    tally = json.loads(Memos(run.engine, name).get("stray labels") or "{}")
+    notes = [
+        "No file matches `labels`." * (tally.get("parts") == 0),
+        f"{tally.get('withheld'):,} labels are withheld: their id recurs across days, so they need a "
+        "predicted_at column."
+        if tally.get("withheld")
+        else "",
+        f"{tally.get('unmatched'):,} labels match no prediction." if tally.get("unmatched") else "",
+    ]
+    return " ".join(filter(None, notes)) or None

@@ -1,0 +1,93 @@
+"""Gathering two versions' labelled rows, paired by id where both scored the same ones."""
+
+import logging
+from datetime import date
+
+from evaluators.errors import InputError, listing
+from evaluators.metrics.comparison import Cell, Comparison, differences
+from evaluators.metrics.templates import macro
+from evaluators.pipeline.relabel import known_labels
+from evaluators.pipeline.rows import predictions
+from evaluators.pipeline.run import Run
+
+logger = logging.getLogger("classwatch")
+DEFAULT_DAYS = 28
+
+
+def compare_versions(run: Run, name: str, a: str, b: str, first: date | None, last: date | None) -> Comparison:
+    engine, model = run.engine, run.project.models[name]
+    days = _shared_days(run, name, a, b, first, last)
+    version = "case when model_version = {} then predicted_label end".format
+    stored = engine.rows(
+        f"select true_label, {version(engine.quote(a))} as a, {version(engine.quote(b))} as b, "
+        f"{macro('pooled_cell_sums')('raw_cells')} from raw_cells where {engine.model_days(name, days)} "
+        f"and segment_name = '*' and {engine.among('model_version', [a, b])} and trim(true_label) <> '' "
+        "group by true_label, model_version, predicted_label"
+    )
+    cells = [Cell(**row) for row in stored]
+    paired = _paired_cells(run, name, a, b, days)
+    # Where most rows can be paired, the rest would only bring back differences in who saw what.
+    is_paired = 2 * sum(cell.row_count for cell in paired) >= min(_rows(cells))
+    cells = paired if is_paired else cells
+    averages, classes = differences(cells, run.scheme(name), known_labels(engine, name))
+    decided_by = model.primary_average if model.primary_average in {found.name for found in averages} else "macro"
+    return Comparison((a, b), days[0], days[-1], is_paired, _rows(cells), decided_by, averages, classes)
+
+
+def _rows(cells: list[Cell]) -> tuple[int, int]:
+    return sum(c.row_count for c in cells if c.a is not None), sum(c.row_count for c in cells if c.b is not None)
+
+
+def _shared_days(run: Run, name: str, a: str, b: str, first: date | None, last: date | None) -> list[date]:
+    """The days on which both have labels. Versions that never overlapped get their own last days."""
+    found = run.engine.rows(
+        "select model_version, day, row_count from row_totals inner join series using (model_name, series_id) "
+        f"where {run.engine.of_model(name)} and segment_name = '*' and model_version <> '*'"
+    )
+    versions = sorted({row["model_version"] for row in found})
+    if a == b:
+        raise InputError("Name two different versions.")
+    own = []
+    for version in (a, b):
+        if version not in versions:
+            known = (
+                f"It has {listing(versions)}."
+                if versions
+                else "Run `classwatch run` on a log with a model_version column."
+            )
+            raise InputError(f"{name} has no version '{version}'. {known}")
+        labeled = [row["day"] for row in found if row["model_version"] == version and row["row_count"]]
+        own.append(sorted(day for day in labeled if (first or day) <= day <= (last or day)))
+        if not own[-1]:
+            raise InputError(
+                f"Version '{version}' of {name} has no labelled rows{' on those days' * bool(first or last)}."
+            )
+    shared = sorted(set(own[0]) & set(own[1]))
+    if not shared:
+        logger.warning("The versions share no day, so a change in the data can pass for a change in the model.")
+    return sorted(day for days in ([shared] if shared else own) for day in (days if first else days[-DEFAULT_DAYS:]))
+
+
+def _paired_cells(run: Run, name: str, a: str, b: str, days: list[date]) -> list[Cell]:
+    engine = run.engine
+    logger.info("Pairing the rows of %s days", len(days))
+
+    def of(version: str, value: str) -> str:
+        return f"max(case when model_version = {engine.quote(version)} then {value} end)"
+
+    said, truth = "coalesce(predicted_label, '')", "nullif(trim(true_label), '')"
+    try:
+        with predictions(run, name, days) as logged:
+            found = engine.rows(
+                f"select true_label, a, b, {macro('cell_sums')()} from ("
+                f"select coalesce({of(a, truth)}, {of(b, truth)}) as true_label, {of(a, said)} as a, "
+                f"{of(b, said)} as b, "
+                f"{of(a, 'weight')} as weight, {of(a, 'loss')} as loss from {logged} as logged "
+                f"where prediction_id is not null and {engine.among('model_version', [a, b])} "
+                "group by day, prediction_id having count(*) = 2"
+                ") as pairs where true_label is not null group by true_label, a, b"
+            )
+    except InputError as error:
+        logger.warning("The rows cannot be paired, as the log could not be read. %s", error)
+        return []
+    return [Cell(**row) for row in found]

@@ -1,0 +1,55 @@
+"""Dropping history, which no run ever does by itself."""
+
+import json
+from datetime import date
+
+from evaluators.errors import InputError, listing
+from evaluators.pipeline.history import History
+from evaluators.pipeline.ledger import ledger_table
+from evaluators.pipeline.publish import write_outputs
+from evaluators.pipeline.run import Run
+from evaluators.warehouse import publish as marts
+from evaluators.warehouse.engine import own_tables, windowed_tables
+from evaluators.warehouse.marks import Marks, Memos
+
+
+def stored_days(run: Run, name: str, first: date, last: date) -> list[date]:
+    models = sorted(row["model_name"] for row in run.engine.rows("select distinct model_name from runs"))
+    if name not in models:
+        raise InputError(f"The warehouse has no model '{name}'. It has {listing(models) or 'none'}.")
+    return [day for day in History(run.engine, name).days if first <= day <= last]
+
+
+def forget_days(run: Run, name: str, days: list[date]) -> None:
+    """The next run reads back what the source still has of them, and restates the marts."""
+    engine = run.engine
+    for step in ("count", "ledger"):
+        Marks(engine, name, step).reopen(days)
+    Memos(engine, name).set("surveyed with", "")
+    for table in ("days", "raw_cells", "measure_sums", "rejected_rows"):
+        engine.replace(table, engine.model_days(name, days))
+
+
+def forget_expired_labels(run: Run, name: str) -> None:
+    """The labels from files that are gone. The next run recounts every day that still has rows."""
+    engine = run.engine
+    present = json.loads(Memos(engine, name).get("label parts") or "{}")
+    Marks(engine, name, "count").reopen(Marks(engine, name, "ledger").days)
+    engine.replace("late_labels", f"{engine.of_model(name)} and not {engine.among('part', present)}")
+    Memos(engine, name).set("labels tallied from", "")
+
+
+def forget_model(run: Run, name: str) -> None:
+    engine = run.engine
+    tables = [table for table, schema in own_tables().items() if "model_name" in schema.columns]
+    # What says that work was done goes first, and `runs` last, so that a killed call can be repeated.
+    ordered = ["memos", "marks", *(t for t in tables if t not in ("series", "runs")), *windowed_tables()]
+    present = engine.tables()
+    for table in [*dict.fromkeys(ordered), "fct_scorecard", "fct_volume"]:
+        if table in present:
+            engine.replace(table, engine.of_model(name))
+    engine.drop_table(ledger_table(name))
+    if run.project.marts_path.exists():
+        marts.publish(engine, run.project.marts_path, {name: marts.Edition("", {}, date.min)}, {})
+        write_outputs(run)
+    engine.replace("runs", engine.of_model(name))

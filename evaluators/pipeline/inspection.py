@@ -1,0 +1,142 @@
+"""`classwatch check`: read each model's inputs as a run would, and store nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from evaluators.config.project import Project
+from evaluators.errors import InputError, listing
+from evaluators.metrics.dictionary import Dictionary
+from evaluators.metrics.labels import Vocabulary, check_overlap
+from evaluators.metrics.relabel import Relabelling, Slicing
+from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.templates import macro
+from evaluators.pipeline.inputs import open_log
+from evaluators.pipeline.ledger import open_labels
+from evaluators.pipeline.run import Run
+from evaluators.sources.labels import label_roles, select_labels
+from evaluators.sources.log import Log, PartDay, roles
+from evaluators.sources.side_files import load_scheme
+from evaluators.sources.source import Source
+from evaluators.sources.table import Column
+from evaluators.warehouse.connect import connect
+
+Fact = tuple[str, str]
+
+
+def inspect_project(project: Project) -> dict[str, tuple[list[Fact], str | None]]:
+    """For each model, what was understood, and the problem that would block it."""
+    found: dict[str, tuple[list[Fact], str | None]] = {}
+    with TemporaryDirectory() as scratch, closing(connect(project, read_only=True)) as engine:
+        for name in project.models:
+            facts: list[Fact] = []
+            try:
+                for fact in _inspect(Run(project, engine, Path(scratch)), name):
+                    facts.append(fact)
+                found[name] = facts, None
+            except InputError as error:
+                found[name] = facts, str(error)
+    return found
+
+
+def _inspect(run: Run, name: str) -> Iterator[Fact]:
+    model = run.project.models[name]
+    scheme = load_scheme(run.engine.workbench, model, run.project.root)
+    log = open_log(run, model)
+    with log.source.errors():
+        days = log.survey(log.source.signatures())
+        log.check_rows(days)
+        log.check_columns(days)
+        yield from _log_facts(log, days)
+        tables = log.tables({day.part for day in days})
+        cells = [
+            "select day, model_version, coalesce(true_label, '') as true_label, "
+            "coalesce(predicted_label, '') as predicted_label, "
+            f"{macro('cell_sums')()} from {table.sql} as typed where rejection is null group by day, "
+            "model_version, true_label, predicted_label"
+            for table in tables
+        ]
+        rows = _in_workbench(run, log.source, " union all ".join(cells))
+        run.engine.workbench.execute(
+            f"create or replace temp table inspected as select *, '*' as segment_name, '*' as segment_value from {rows}"
+        )
+    if labels := open_labels(run, name):
+        yield from _label_facts(run, name, labels)
+    yield from _class_facts(run, name, scheme)
+
+
+def _in_workbench(run: Run, source: Source, query: str) -> str:
+    return f"({query})" if source.is_local else run.engine.to_workbench(query)
+
+
+def _columns(found: dict[str, Column | None]) -> Iterator[Fact]:
+    for role, column in found.items():
+        yield role, f"column '{column.name}'" if column else "no such column"
+
+
+def _log_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:
+    dated, parts = [day.day for day in days if day.day], {day.part for day in days}
+    files = f" in {len(parts):,} files" * (len(parts) > 1)
+    yield "predictions", f"{sum(day.row_count for day in days):,} rows{files}, {min(dated)} to {max(dated)}"
+    if rejected := sum(day.rejected_count for day in days):
+        yield "rejected", f"{rejected:,} rows, for their time or weight"
+    layouts = [
+        roles(table, log.model) | {"sample_weight": table.role("sample_weight", log.model.columns.get("sample_weight"))}
+        for table in log.source.tables(parts)
+    ]
+    yield from dict.fromkeys(fact for layout in layouts for fact in _columns(layout))
+
+
+def _label_facts(run: Run, name: str, source: Source) -> Iterator[Fact]:
+    model = run.project.models[name]
+    with source.errors():
+        tables = source.tables(source.signatures())
+        if not tables:
+            yield "labels", f"nothing matches '{source.name}' yet"
+            return
+        labels = " union all ".join(select_labels(table, model, run.project.timezone, False) for table in tables)
+        counts = _in_workbench(
+            run, source, f"select true_label, count(*) as row_count from ({labels}) as given group by true_label"
+        )
+        # With no day and no prediction, they add to the true labels and to nothing else.
+        run.engine.workbench.execute(
+            "insert into inspected by name select *, '' as predicted_label, '' as model_version, "
+            f"'*' as segment_name, '*' as segment_value from {counts}"
+        )
+    ((size,),) = run.engine.workbench.execute(
+        "select coalesce(sum(row_count), 0) from inspected where day is null"
+    ).fetchall()
+    found = ", ".join(
+        f"{role} from '{column.name}'" for role, column in label_roles(tables[0], model).items() if column
+    )
+    yield "labels", f"{size:,} rows: {found}"
+
+
+def _class_facts(run: Run, name: str, scheme: Scheme) -> Iterator[Fact]:
+    relabelling = Relabelling(run.engine.workbench, "inspected", scheme, Vocabulary())
+    vocabulary = relabelling.vocabulary
+    for side, counts in (("true labels", vocabulary.true), ("predicted labels", vocabulary.predicted)):
+        yield (
+            side,
+            f"{len(counts):,}: {listing([label for label, _ in Counter(counts).most_common()])}"
+            if counts
+            else "none yet",
+        )
+    if changed := [f"{text!r} as {label!r}" for text, label in relabelling.readings.items() if text and text != label]:
+        yield "read", ", ".join(changed[:10]) + f" and {len(changed) - 10:,} more" * (len(changed) > 10)
+    scheme = scheme.with_depth(scheme.longest_path(vocabulary.labels))
+    relabelling.apply(scheme, Slicing(name), Dictionary())
+    check_overlap(set(vocabulary.true), set(vocabulary.predicted), sum(vocabulary.true.values()), vocabulary, "")
+    scheme.check_class_weights(vocabulary.labels)
+    for reference in scheme.references:
+        unknown = sorted(vocabulary.labels - reference.true.keys())
+        yield "reference", f"{len(reference.true):,} classes" + f"; it lacks {listing(unknown)}" * bool(unknown)
+    if scheme.taxonomy:
+        yield (
+            "taxonomy",
+            f"{scheme.depth} levels, weighing {', '.join(f'{w:.2f}' for w in scheme.taxonomy.level_weights)}",
+        )
+    for finding in filter(None, scheme.findings(vocabulary.labels).values()):
+        yield "note", finding

@@ -1,0 +1,52 @@
+"""Step 6. Publish the marts, and the files that are made from them."""
+
+import logging
+from datetime import date, timedelta
+
+from evaluators.digest import digest
+from evaluators.pipeline.run import Run
+from evaluators.warehouse import publish as marts
+from evaluators.warehouse.marks import Marks, Memos
+
+logger = logging.getLogger("classwatch")
+DEFAULT_DETAIL_DAYS = 90
+
+
+def publish(run: Run) -> None:
+    project = run.project
+    stored = {
+        row["model_name"] for row in run.engine.rows("select distinct model_name from marks where step = 'score'")
+    }
+    if not stored and not project.marts_path.exists():
+        return
+    editions = {name: edition(run, name) for name in run.records}
+    others = {name: edition(run, name) for name in sorted(stored - editions.keys())}
+    logger.info("Publishing")
+    marts.publish(run.engine, project.marts_path, editions, others)
+    write_outputs(run)
+
+
+def edition(run: Run, name: str) -> marts.Edition:
+    scored, memos = Marks(run.engine, name, "score").done, Memos(run.engine, name)
+    model, record = run.project.models.get(name), run.records.get(name)
+    detail_days = model.detail_days if model else DEFAULT_DETAIL_DAYS
+    is_blocked = record is not None and record.status == "blocked"
+    return marts.Edition(
+        token=digest([memos.get(step) for step in ("scored from", "checked from", "alerted from")], is_blocked),
+        days={day: digest(mark) for day, mark in scored.items()},
+        detail_from=max(scored) - timedelta(detail_days - 1) if scored else date.min,
+        is_blocked=is_blocked,
+    )
+
+
+def write_outputs(run: Run) -> None:
+    """The report is written last, so it is older than the marts exactly when it is out of date."""
+    project = run.project
+    report = project.output_folder / "report.html"
+    if report.exists() and report.stat().st_mtime_ns >= project.marts_path.stat().st_mtime_ns:
+        return
+    from evaluators.report.outputs import write_outputs
+
+    logger.info("Writing the report")
+    with marts.open_marts(project.marts_path) as connection:
+        write_outputs(connection, project.output_folder)

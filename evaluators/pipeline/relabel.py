@@ -1,0 +1,113 @@
+"""Step 2. Turn the changed days' cells as written into the kernel's cells."""
+
+import logging
+from collections.abc import Iterable
+from datetime import date
+
+from evaluators.digest import digest
+from evaluators.metrics.dictionary import Dictionary
+from evaluators.metrics.labels import Vocabulary
+from evaluators.metrics.relabel import Relabelling, Slicing
+from evaluators.metrics.tables import Row
+from evaluators.pipeline.history import History
+from evaluators.pipeline.run import Run
+from evaluators.warehouse.engine import Engine
+from evaluators.warehouse.marks import Marks, Memos
+
+logger = logging.getLogger("classwatch")
+
+
+def relabel(run: Run) -> None:
+    for name in run.models:
+        with run.guard(name):
+            _relabel(run, name, History(run.engine, name))
+
+
+def load_dictionary(engine: Engine) -> Dictionary:
+    return Dictionary(engine.rows("select * from classes"), engine.rows("select * from series"))
+
+
+def save_dictionary(engine: Engine, dictionary: Dictionary) -> None:
+    for table, rows in dictionary.take_added().items():
+        if rows:
+            engine.write(table, "false", rows)
+
+
+def _relabel(run: Run, name: str, history: History) -> None:
+    engine, model, scheme = run.engine, run.project.models[name], run.scheme(name)
+    marks, memos = Marks(engine, name, "relabel"), Memos(engine, name)
+    versioned = engine.rows(
+        f"select 1 as found from raw_cells where {engine.of_model(name)} and model_version <> '' limit 1"
+    )
+    slicing = Slicing(name, bool(versioned), sorted(model.shadow_versions), sorted(model.segments))
+
+    def wanted() -> dict[date, str]:
+        spelling = (model.task, model.label_separator, sorted(model.label_map.items()), model.null_values)
+        settings = digest(slicing, spelling, sorted(scheme.rules.declared), scheme.tree_digest)
+        return {day.day: digest(day.stamp, settings) for day in history.counted if day.stamp}
+
+    if run.full_refresh:
+        marks.reopen(marks.days)
+    stale = marks.outdated(wanted())
+    volumes = _volumes(run, name, history)
+    if stale:
+        logger.info("Relabelling %s days of %s", len(stale), name)
+        where = engine.model_days(name, stale)
+        present = engine.model_days(name, (day for day, mark in stale.items() if mark))
+        raw = engine.to_workbench(f"select * from raw_cells where {present}")
+        relabelling = Relabelling(engine.workbench, raw, scheme, known_labels(engine, name, stale))
+        if scheme.taxonomy and not scheme.depth:
+            # The first build fixes the depth, so that one odd label cannot restate the past.
+            depth = scheme.longest_path(relabelling.vocabulary.labels)
+            scheme = scheme.with_depth(depth)
+            memos.set(f"depth {scheme.taxonomy and scheme.taxonomy.separator}", str(depth))
+            stale |= wanted()
+        dictionary = load_dictionary(engine)
+        queries = relabelling.apply(scheme, slicing, dictionary)
+        save_dictionary(engine, dictionary)
+        marks.begin(stale)
+        for table, query in queries.items():
+            engine.replace(table, where, f"select * from {engine.from_workbench(query)} as relabelled")
+    if memos.get("volumes") != digest(volumes):
+        memos.set("volumes", "")
+        engine.write("day_volumes", engine.of_model(name), volumes)
+        memos.set("volumes", digest(volumes))
+    marks.finish(stale, run.id)
+
+
+def known_labels(engine: Engine, name: str, leaving: Iterable[date] = ()) -> Vocabulary:
+    """The labels of every version, on all days but those that are leaving."""
+    sides = (
+        engine.rows(
+            f"select label from classes where class_id in (select {side}_class from cells where "
+            f"{engine.of_model(name)} "
+            f"and not ({engine.on_days(leaving)}) "
+            "and series_id in (select series_id from series where level = 0 and segment_name = '*'))"
+        )
+        for side in ("true", "predicted")
+    )
+    return Vocabulary(*({row["label"]: 1 for row in rows} for rows in sides))
+
+
+def _volumes(run: Run, name: str, history: History) -> list[Row]:
+    rows: list[Row] = [
+        {
+            "model_name": name,
+            "day": day.day,
+            "rows_read": day.rows_read,
+            "rows_duplicate": day.rows_duplicate,
+            "rows_rejected": day.rows_rejected,
+            "status": "quarantined" if day.is_quarantined else day.state,
+            "note": day.note(run.project.models[name], run.project.timezone),
+        }
+        for day in history.counted
+    ]
+    reasons = run.engine.rows(
+        f"select reason, count(*) as row_count from rejected_rows where {run.engine.of_model(name)} "
+        "and day is null group by reason order by reason"
+    )
+    if undated := sum(row["row_count"] for row in reasons):
+        note = "Rejected: " + ", ".join(f"{row['reason']} ({row['row_count']:,})" for row in reasons) + "."
+        counts = {"rows_read": undated, "rows_duplicate": 0, "rows_rejected": undated}
+        rows.append({"model_name": name, "day": None, **counts, "status": "live", "note": note})
+    return rows

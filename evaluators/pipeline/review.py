@@ -1,0 +1,72 @@
+"""The review queue: a seeded sample of the rows that one class got wrong."""
+
+import json
+import logging
+from datetime import date
+
+from evaluators.errors import InputError
+from evaluators.metrics.tables import Row
+from evaluators.pipeline.rows import predictions
+from evaluators.pipeline.run import Run
+from evaluators.pipeline.spellings import with_class
+
+logger = logging.getLogger("classwatch")
+QUEUE_ROWS = 100
+
+
+def review_queue(run: Run, name: str, label: str, reason: str, days: list[date]) -> list[Row]:
+    """Misses come before false positives. Only as many of the newest days are read as fill the queue."""
+    engine, model, scheme = run.engine, run.project.models[name], run.scheme(name)
+    in_production = f"not {engine.among('model_version', model.shadow_versions)}"
+    cells = (
+        "select day, true_label, predicted_label, row_count from raw_cells "
+        f"where {engine.model_days(name, days)} and segment_name = '*' and {in_production}"
+    )
+    engine.workbench.execute(
+        f"create or replace temp table mistakes as select * from {with_class(engine, cells, scheme, label)} "
+        "where is_labeled and is_true <> is_predicted"
+    )
+    needed = engine.workbench.execute(
+        "select day from (select day, sum(row_count) as size from mistakes group by day) "
+        f"qualify sum(size) over (order by day desc) - size < {QUEUE_ROWS}"
+    ).fetchall()
+    if not needed:
+        return []
+    pairs = engine.from_workbench("select distinct true_label, predicted_label, is_true from mistakes")
+    extras = {f"extra_{place}": column for place, column in enumerate(model.review_columns, start=1)}
+    shown = ["prediction_id", "model_version", "true_label", "predicted_label", *extras]
+    seed = ", ".join(
+        [
+            f"substr(cast(predicted_at as {engine.string}), 1, 19)",
+            *(f"coalesce(logged.{column}, '')" for column in shown),
+        ]
+    )
+    try:
+        with predictions(run, name, [day for (day,) in needed], model.review_columns) as logged:
+            found = engine.rows(
+                f"select day, {', '.join(f'logged.{column}' for column in shown)} from {logged} as logged "
+                f"inner join {pairs} as pairs on logged.true_label = pairs.true_label "
+                f"and coalesce(logged.predicted_label, '') = pairs.predicted_label where {in_production} "
+                f"order by pairs.is_true desc, md5(concat_ws('|', {seed})) limit {QUEUE_ROWS}"
+            )
+    except InputError as error:
+        logger.warning("%s: the review queue is empty, as the log could not be read again. %s", name, error)
+        return []
+
+    def meaning(written: str | None) -> str | None:
+        return written if model.is_multilabel else scheme.rules.resolve(written or "")
+
+    return [
+        {
+            "model_name": name,
+            "position": position,
+            "label": label,
+            "reason": reason,
+            "day": row["day"],
+            "prediction_id": row["prediction_id"],
+            "model_version": row["model_version"] or None,
+            **{side: meaning(row[side]) for side in ("true_label", "predicted_label")},
+            "details": json.dumps({column: row[slot] for slot, column in extras.items()}, ensure_ascii=False),
+        }
+        for position, row in enumerate(found, start=1)
+    ]

@@ -1,0 +1,129 @@
+"""One run: its models, its clock, and its rows in the `runs` table."""
+
+import logging
+import shutil
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from evaluators.config.project import Project
+from evaluators.errors import InputError
+from evaluators.metrics.scheme import Scheme
+from evaluators.sources.side_files import load_scheme
+from evaluators.warehouse.connect import open_warehouse
+from evaluators.warehouse.engine import Engine
+from evaluators.warehouse.marks import Memos
+
+log = logging.getLogger("classwatch")
+# Rows written while a run reads, or by a clock that is a little fast, are not from the future.
+CLOCK_SLACK = timedelta(minutes=10)
+
+
+@dataclass
+class Record:
+    run_id: str
+    model_name: str
+    started_at: datetime
+    through: date
+    status: Literal["running", "done", "quarantined", "blocked"] = "running"
+    message: str | None = None
+    rows_read: int = 0
+    days_read: int = 0
+    days_restated: int = 0
+    seconds: float | None = None
+
+
+@dataclass
+class Run:
+    project: Project
+    engine: Engine
+    scratch: Path
+    id: str = ""
+    through: date = date.max
+    full_refresh: bool = False
+    records: dict[str, Record] = field(default_factory=dict)
+    _schemes: dict[str, Scheme] = field(default_factory=dict)
+
+    @property
+    def today(self) -> date:
+        return wall_clock(self.project.timezone).date()
+
+    @property
+    def models(self) -> list[str]:
+        """The models that this run is still working on."""
+        return [name for name, record in self.records.items() if record.status != "blocked"]
+
+    def scheme(self, name: str) -> Scheme:
+        if name not in self._schemes:
+            self._schemes[name] = load_scheme(self.engine.workbench, self.project.models[name], self.project.root)
+        scheme = self._schemes[name]
+        if scheme.taxonomy and not scheme.depth:
+            depth = Memos(self.engine, name).get(f"depth {scheme.taxonomy.separator}")
+            self._schemes[name] = scheme.with_depth(int(depth)) if depth else scheme
+        return self._schemes[name]
+
+    @contextmanager
+    def guard(self, name: str) -> Iterator[None]:
+        """Bad input blocks its own model, and the others go on."""
+        try:
+            yield
+        except InputError as error:
+            self.record(name, status="blocked", message=str(error))
+
+    def record(self, name: str, **changes: object) -> None:
+        vars(self.records[name]).update(changes)
+        self._save([name])
+
+    def finish(self) -> None:
+        for record in self.records.values():
+            record.seconds = (wall_clock("UTC") - record.started_at).total_seconds()
+            record.status = "done" if record.status == "running" else record.status
+        self._save(list(self.records))
+
+    def _save(self, names: list[str]) -> None:
+        where = f"run_id = {self.engine.quote(self.id)} and {self.engine.among('model_name', names)}"
+        self.engine.write("runs", where, [asdict(self.records[name]) for name in names])
+
+
+def wall_clock(zone: str) -> datetime:
+    return datetime.now(UTC).astimezone(ZoneInfo(zone)).replace(tzinfo=None)
+
+
+@contextmanager
+def open_session(project: Project, run_id: str | None = None, lease_seconds: float = 0) -> Iterator[Run]:
+    """The locked warehouse, for a command that leaves no record in `runs`."""
+    run_id = run_id or f"{wall_clock('UTC'):%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:8]}"
+    with open_warehouse(project, run_id, lease_seconds) as engine:
+        scratch = project.work_folder / "scratch"
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        try:
+            yield Run(project, engine, scratch, run_id)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def open_run(
+    project: Project,
+    models: Sequence[str] = (),
+    through: date | None = None,
+    full_refresh: bool = False,
+    run_id: str | None = None,
+    lease_seconds: float = 0,
+) -> Iterator[Run]:
+    """Start a run, or take up the one with this id where an earlier process left it."""
+    names = project.select(list(models))
+    with open_session(project, run_id, lease_seconds) as run:
+        run.through, run.full_refresh = min(through or run.today, run.today), full_refresh
+        earlier = run.engine.rows(f"select * from runs where run_id = {run.engine.quote(run.id)}")
+        found = {row["model_name"]: Record(**row) for row in earlier}
+        run.records = {name: found.get(name, Record(run.id, name, wall_clock("UTC"), run.through)) for name in names}
+        if new := [name for name in names if name not in found]:
+            run._save(new)
+        yield run

@@ -1,0 +1,133 @@
+"""Step 3. Choose each stale window's classes and weights, and have dbt build the marts for them."""
+
+import logging
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from evaluators.digest import digest
+from evaluators.metrics.dynamic import ClassDay, Pool
+from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.tables import Row, days_between
+from evaluators.metrics.windows import (
+    LONGEST_PERIOD,
+    PERIODS,
+    ClassLists,
+    Window,
+    WindowPlan,
+    taxonomy_tables,
+    window_settings,
+)
+from evaluators.pipeline.history import History
+from evaluators.pipeline.relabel import known_labels, load_dictionary, save_dictionary
+from evaluators.pipeline.run import Run
+from evaluators.warehouse import dbt
+from evaluators.warehouse.engine import Engine, windowed_tables
+from evaluators.warehouse.marks import Marks, Memos
+
+logger = logging.getLogger("classwatch")
+_SCORING = ("path:models/kernel", "int_class_days", "int_slice_summaries", "path:models/marts", "tag:nightly")
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    scheme: Scheme
+    labels: set[str]
+    classes: list[Row]
+    windows: list[Window]
+    marks: Marks
+    stale: dict[date, str | None]
+    inputs: str
+
+
+def score(run: Run) -> None:
+    plans: list[Plan] = []
+    for name in run.models:
+        with run.guard(name):
+            plans += filter(None, [_plan(run, name)])
+    if not plans:
+        return
+    engine = run.engine
+    logger.info("Scoring the windows of %s days", sum(len(plan.stale) for plan in plans))
+    for plan in plans:
+        Memos(engine, plan.name).set("scored from", "")
+        plan.marks.begin(plan.stale)
+    _hand_over(run, plans)
+    restated = " or ".join(engine.model_days(plan.name, plan.stale, "period_end") for plan in plans)
+    for table in sorted(engine.tables() & set(windowed_tables())):
+        engine.replace(table, restated)
+    try:
+        dbt.build(engine, run.project.work_folder, *_SCORING)
+    finally:
+        # With no windows, a `classwatch dbt run` by hand appends nothing.
+        engine.replace("windows", "true")
+    for plan in plans:
+        if plan.scheme.references:
+            from evaluators.pipeline.drift import measure_drift
+
+            measure_drift(engine, plan.name, plan.scheme.references, list(plan.stale))
+        engine.write("dim_classes", engine.of_model(plan.name), plan.classes)
+        plan.marks.finish(plan.stale, run.id)
+        Memos(engine, plan.name).set("scored from", plan.inputs)
+        run.record(plan.name, days_restated=len(plan.stale))
+
+
+def _plan(run: Run, name: str) -> Plan | None:
+    """A day's windows are stale when its 28 days of cells, its settings or its weights have changed."""
+    engine, model, scheme = run.engine, run.project.models[name], run.scheme(name)
+    cells, memos = Marks(engine, name, "relabel").done, Memos(engine, name)
+    levels = scheme.taxonomy and scheme.taxonomy.level_weights
+    settings = digest(window_settings(scheme), levels, model.primary_average)
+    weighing = (scheme.references, scheme.class_weights, model.min_support, model.ramp)
+    inputs = digest(cells, settings, weighing, memos.get("volumes"))
+    marks, counted = Marks(engine, name, "score"), History(engine, name).counted
+    if (memos.get("scored from") == inputs and not run.full_refresh) or not (counted or marks.days):
+        return None
+
+    class_days = _class_days(engine, name)
+    labels = known_labels(engine, name).labels
+    if labels:
+        scheme.check_class_weights(labels)
+    pool = Pool(scheme, class_days)
+    lists = ClassLists(scheme, pool)
+    days = days_between(counted[0].day, counted[-1].day) if counted else []
+    wanted = {
+        day: digest(
+            [cells.get(day - timedelta(back)) for back in range(LONGEST_PERIOD)], settings, lists.on(day).digest
+        )
+        for day in days
+    }
+    stale = marks.outdated(wanted) | (wanted if run.full_refresh else {})
+    windows = [Window(period, day, lists.on(day)) for day, mark in stale.items() if mark for period in PERIODS]
+    classes: list[Row] = [{**row, "model_name": name} for row in pool.classes(days[0], days[-1])] if days else []
+    return Plan(name, scheme, labels, classes, windows, marks, stale, inputs)
+
+
+def _class_days(engine: Engine, name: str) -> list[ClassDay]:
+    """Each class's labelled rows per day, and the day on which it was first predicted."""
+    pooled = (
+        f"from cells where {engine.of_model(name)} and series_id in "
+        "(select series_id from series where level = 0 and model_version = '*' and segment_name = '*')"
+    )
+    found = engine.rows(
+        "select day, label, true_rows from ("
+        f"select day, true_class as class_id, cast(sum(row_count) as bigint) as true_rows {pooled} "
+        "group by day, true_class "
+        f"union all select min(day), predicted_class, 0 {pooled} group by predicted_class"
+        ") as counts inner join classes on counts.class_id = classes.class_id"
+    )
+    return [ClassDay(**row) for row in found]
+
+
+def _hand_over(run: Run, plans: list[Plan]) -> None:
+    engine = run.engine
+    dictionary = load_dictionary(engine)
+    windows = WindowPlan(dictionary)
+    trees: dict[str, list[Row]] = {"taxonomy_nodes": [], "taxonomy_levels": []}
+    for plan in plans:
+        windows.add(plan.name, plan.scheme, run.project.models[plan.name].primary_average, plan.windows)
+        for table, rows in taxonomy_tables(plan.name, plan.scheme, plan.labels, dictionary):
+            trees[table] += rows
+    save_dictionary(engine, dictionary)
+    for table, rows in (trees | windows.tables).items():
+        engine.write(table, "true", rows)

@@ -1,0 +1,1 @@
+"""Data checks, run by Great Expectations on one row a day."""

@@ -1,0 +1,111 @@
+"""Great Expectations judges the checks, on one frame per model with one row a day."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pandas as pd
+
+from evaluators.digest import digest
+from evaluators.errors import WarehouseError
+from evaluators.metrics.tables import Row
+from evaluators.quality.checks import Check
+
+
+def load() -> ModuleType:
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    # GX probes for Spark as it loads, which is slow and can end the process. Only pandas is used here.
+    hidden = [name for name in ("pyspark",) if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import great_expectations
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+    return great_expectations
+
+
+def validate(checks: Mapping[str, Sequence[Check]], docs: Path, scratch: Path) -> dict[str, list[Row]]:
+    """Each model's rows of fct_data_quality. Data Docs for all of them replace those in `docs`."""
+    gx = load()
+    from great_expectations.data_context.types.base import (
+        DataContextConfig,
+        InMemoryStoreBackendDefaults,
+        ProgressBarsConfig,
+    )
+
+    site = scratch / "data_docs"
+    config = DataContextConfig(
+        store_backend_defaults=InMemoryStoreBackendDefaults(),
+        analytics_enabled=False,
+        progress_bars=ProgressBarsConfig(globally=False),
+        data_docs_sites={
+            "site": {
+                "class_name": "SiteBuilder",
+                "show_how_to_buttons": False,
+                "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(site)},
+                "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
+            }
+        },
+    )
+    context = gx.get_context(project_config=config, mode="ephemeral")
+    source = context.data_sources.add_pandas("classwatch")
+    results = {name: list(_judge(gx, context, source, name, own)) for name, own in checks.items()}
+    context.build_data_docs()
+    shutil.rmtree(docs, ignore_errors=True)
+    docs.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(site, docs)
+    return results
+
+
+def _judge(gx: Any, context: Any, source: Any, model_name: str, checks: Sequence[Check]) -> Iterator[Row]:
+    checks = [check for check in checks if check.values]
+    frame = pd.DataFrame({check.name: pd.Series(check.values, dtype=float) for check in checks}).sort_index()
+    frame = frame.set_axis([day.isoformat() for day in frame.index]).rename_axis("day").reset_index()
+    name = _safe_name(model_name)
+    # A range check passes on an empty frame, so the frame's own shape is checked as well.
+    suite = [gx.expectations.ExpectTableRowCountToBeBetween(min_value=1)]
+    suite += [gx.expectations.ExpectColumnValuesToNotBeNull(column="day")]
+    suite += [
+        gx.expectations.ExpectColumnValuesToBeBetween(
+            column=check.name, max_value=check.limit, severity=check.severity, notes=f"By day: {check.measure}."
+        )
+        for check in checks
+    ]
+    definition = gx.ValidationDefinition(
+        name=name,
+        data=source.add_dataframe_asset(name).add_batch_definition_whole_dataframe(name),
+        suite=context.suites.add(gx.ExpectationSuite(name=name, expectations=suite)),
+    )
+    outcome = context.validation_definitions.add(definition).run(
+        batch_parameters={"dataframe": frame},
+        result_format={"result_format": "COMPLETE", "unexpected_index_column_names": ["day"]},
+        run_id=gx.RunIdentifier(run_name="nightly"),
+    )
+    by_column = {result.expectation_config.kwargs.get("column"): result for result in outcome.results}
+    for check in checks:
+        result = by_column[check.name].result
+        if "unexpected_count" not in result:
+            raise WarehouseError(f"The check {check.name} could not run: {by_column[check.name].exception_info}")
+        failed = {date.fromisoformat(found["day"]) for found in result.get("unexpected_index_list", [])}
+        for day, value in check.values.items():
+            yield {
+                "model_name": model_name,
+                "day": day,
+                "check_name": check.name,
+                "severity": check.severity,
+                "passed": day not in failed,
+                "message": check.complaint(day) if day in failed else f"Within bounds: {check.measure} {value:.3g}.",
+            }
+
+
+def _safe_name(model_name: str) -> str:
+    """The name goes into paths and pages that GX does not escape."""
+    safe = re.sub(r"[^A-Za-z0-9_-]", "_", model_name)[:60]
+    return safe if safe == model_name else f"{safe}_{digest(model_name)[:6]}"

@@ -1,0 +1,1 @@
+"""Engines, stored state, the dbt call, migrations and publishing."""

@@ -1,0 +1,82 @@
+"""Calling dbt in this process, with the project's warehouse as its target."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from evaluators.errors import WarehouseError
+from evaluators.resources import DBT_PROJECT
+from evaluators.warehouse.engine import Engine
+
+# Parsing costs more than a night's SQL, so one parse serves every build for the same target.
+_manifests: dict[tuple[object, ...], Any] = {}
+
+
+class DbtError(WarehouseError):
+    """A dbt model or test failed."""
+
+
+def build(engine: Engine, folder: Path, *selectors: str) -> None:
+    """Build the selected models, and run the tests that are selected by name or tag."""
+    arguments = ["--no-write-json", "--log-level", "none", "--log-level-file", "info"]
+    profile = engine.dbt_profile()
+    database = Path(str(profile["path"])).name if "path" in profile else profile.get("dbname")
+    target = (engine.kind, database, profile["schema"])
+    if target not in _manifests:
+        _manifests[target] = _checked(invoke(engine, folder, ["parse", *arguments]), folder).result
+    selection = ["--select", *selectors, "--indirect-selection", "empty", "--fail-fast"]
+    built = _checked(invoke(engine, folder, ["build", *selection, *arguments], _manifests[target]), folder)
+    if not built.result.results:
+        raise DbtError(f"dbt found nothing to build for {' '.join(selectors)}.")
+
+
+def invoke(engine: Engine, folder: Path, arguments: Sequence[str], manifest: Any = None) -> Any:
+    """dbt writes only under `folder`, never beside its installed project."""
+    from dbt.cli.main import dbtRunner
+
+    folder = folder / "dbt"
+    folder.mkdir(parents=True, exist_ok=True)
+    output = {name: _unrendered(value) for name, value in engine.dbt_profile().items()}
+    profiles = {"classwatch": {"target": engine.kind, "outputs": {engine.kind: output}}}
+    (folder / "profiles.yml").write_text(json.dumps(profiles, indent=2, ensure_ascii=False), encoding="utf-8")
+    # As variables, these suit every subcommand, and override those meant for another dbt project.
+    settings = {
+        "DBT_PROJECT_DIR": str(DBT_PROJECT),
+        "DBT_PROFILES_DIR": str(folder),
+        "DBT_TARGET_PATH": str(folder / "target"),
+        "DBT_LOG_PATH": str(folder / "logs"),
+        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    }
+    foreign = [name for name in os.environ if name.startswith("DBT_") and not name.startswith("DBT_ENV_")]
+    before = {name: os.environ.pop(name) for name in foreign}
+    os.environ.update(settings)
+    try:
+        return dbtRunner(manifest).invoke(list(arguments))
+    finally:
+        for name in settings:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+class EnvVar(str):
+    """The name of a variable that dbt is to read a profile's value from."""
+
+
+def _unrendered(value: object) -> object:
+    """dbt renders a profile as Jinja, and the user's paths are not templates."""
+    if isinstance(value, EnvVar):
+        return f"{{{{ env_var('{value}', '') }}}}"
+    if isinstance(value, dict):
+        return {name: _unrendered(inner) for name, inner in value.items()}
+    return value.replace("{", "{{ '{' }}") if isinstance(value, str) else value
+
+
+def _checked(outcome: Any, folder: Path) -> Any:
+    if outcome.success:
+        return outcome
+    results = getattr(outcome.result, "results", [])
+    failed = [f"{r.node.name}: {r.message}" for r in results if str(r.status) in ("error", "fail")]
+    cause = " ".join((failed[0] if failed else str(outcome.exception)).split())
+    raise DbtError(f"dbt failed. {cause[:600]} (See {folder / 'dbt' / 'logs' / 'dbt.log'}.)")

@@ -1,0 +1,77 @@
+"""The default warehouse: one private DuckDB file."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from evaluators.config.project import TableSource
+from evaluators.dialect import Kind
+from evaluators.errors import InputError, WarehouseError
+from evaluators.metrics.workbench import fetch, quieten
+from evaluators.sources.source import Source, duckdb_table
+from evaluators.sources.table import describe
+from evaluators.warehouse.engine import Engine
+
+SCHEMA = "classwatch_work"
+
+
+class DuckDBEngine(Engine):
+    kind = "duckdb"
+
+    def __init__(self, path: Path, memory_limit: str | None = None, read_only: bool = False) -> None:
+        self._path, self._read_only = path, read_only
+        try:
+            # dbt opens the same path in this process, and so shares this database and its settings.
+            self.workbench = quieten(duckdb.connect(":memory:" if read_only else path))
+        except duckdb.IOException as error:
+            if "lock" in str(error):
+                raise WarehouseError(
+                    f"Another program has {path} open. Close it, and point BI tools at marts.duckdb."
+                ) from None
+            raise WarehouseError(f"{path} cannot be opened: {error}") from None
+        if memory_limit:
+            try:
+                self.execute(f"set memory_limit = {self.quote(memory_limit)}")
+            except duckdb.Error:
+                self.close()
+                raise InputError(f"memory_limit '{memory_limit}' is not a size such as 2GB.") from None
+
+    def prepare(self) -> None:
+        self.execute(f"create schema if not exists {SCHEMA}; set schema = '{SCHEMA}'")
+
+    def rows(self, sql: str) -> list[dict[str, Any]]:
+        return fetch(self.workbench, sql)
+
+    def execute(self, sql: str) -> None:
+        self.workbench.execute(sql)
+
+    def rollback(self) -> None:
+        with suppress(duckdb.Error):  # a failed write may have ended the transaction already
+            super().rollback()
+
+    def tables(self) -> set[str]:
+        found = self.rows(
+            "select table_name from information_schema.tables "
+            f"where table_schema = '{SCHEMA}' and table_catalog = current_database()"
+        )
+        return {row["table_name"] for row in found}
+
+    def describe(self, relation: str) -> dict[str, Kind]:
+        return describe(self.workbench, relation)
+
+    def table_source(self, settings: TableSource) -> Source:
+        return duckdb_table(self.workbench, settings, self._path if self._read_only else None)
+
+    def to_workbench(self, query: str) -> str:
+        return f"({query})"
+
+    def from_workbench(self, query: str) -> str:
+        return f"({query})"
+
+    def dbt_profile(self) -> dict[str, object]:
+        return {"type": "duckdb", "path": str(self._path), "schema": SCHEMA, "threads": 1, "keep_open": False}
+
+    def close(self) -> None:
+        self.workbench.close()

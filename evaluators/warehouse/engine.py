@@ -1,0 +1,134 @@
+"""What classwatch needs from a database. Each engine is one small subclass."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+import duckdb
+
+from evaluators.config.project import TableSource
+from evaluators.dialect import Dialect, Kind
+from evaluators.metrics.tables import KERNEL_INPUTS, Row, Schema, mart_schemas, schemas
+from evaluators.sources.source import Source
+
+
+def own_tables() -> dict[str, Schema]:
+    """The tables that Python creates. dbt creates the rest."""
+    listed = schemas(KERNEL_INPUTS, "intermediate/_state.yml", "marts/_python_marts.yml")
+    return listed | {"repeated_keys": log_views()["repeated_keys"]}
+
+
+def log_views() -> dict[str, Schema]:
+    return schemas("staging/_logs.yml")
+
+
+def windowed_tables() -> list[str]:
+    """The tables that grow by windows. fct_confusion is only a view of the cells."""
+    listed = mart_schemas() | schemas("intermediate/_intermediate.yml")
+    return [name for name, schema in listed.items() if schema.is_windowed and name != "fct_confusion"]
+
+
+class Engine(Dialect, ABC):
+    """Unqualified names are those of classwatch's private schema."""
+
+    kind: str
+    # Where Python works on cells and reads files. For the DuckDB engine it is the warehouse itself.
+    workbench: duckdb.DuckDBPyConnection
+
+    @abstractmethod
+    def rows(self, sql: str) -> list[dict[str, Any]]: ...
+
+    @abstractmethod
+    def execute(self, sql: str) -> None: ...
+
+    @abstractmethod
+    def tables(self) -> set[str]:
+        """The tables and views of the private schema."""
+
+    @abstractmethod
+    def describe(self, relation: str) -> dict[str, Kind]: ...
+
+    @abstractmethod
+    def table_source(self, settings: TableSource) -> Source:
+        """One of the user's tables in this warehouse."""
+
+    @abstractmethod
+    def to_workbench(self, query: str) -> str:
+        """An engine query's result, as a relation that the workbench can select from."""
+
+    @abstractmethod
+    def from_workbench(self, query: str) -> str:
+        """A workbench query's result, as a relation that the engine can select from."""
+
+    @abstractmethod
+    def dbt_profile(self) -> dict[str, object]: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def prepare(self) -> None:
+        """Create the private schema, and make it the default."""
+
+    def publish(self, model_names: Sequence[str]) -> None:
+        """A server engine also shows these models' marts in its public schema."""
+
+    def create_table(self, name: str, types: dict[str, str]) -> None:
+        self.execute(f"create table {name} ({', '.join(f'{c} {kind}' for c, kind in types.items())})")
+
+    def add_column(self, table: str, column: str, kind: str) -> None:
+        self.execute(f"alter table {table} add column {column} {kind}")
+
+    def drop_table(self, name: str) -> None:
+        self.execute(f"drop table if exists {name}")
+
+    def create_view(self, name: str, query: str) -> None:
+        self.execute(f"create or replace view {name} as {query}")
+
+    def replace(self, table: str, where: str, query: str | None = None) -> None:
+        """Swap the rows that match for the query's, all at once or not at all.
+
+        The query has the table's columns, in order, and must not read the table.
+        """
+        self.execute("begin")
+        try:
+            self.execute(f"delete from {table} where {where}")
+            if query:
+                self.execute(f"insert into {table} {query}")
+        except BaseException:
+            self.rollback()
+            raise
+        self.execute("commit")
+
+    def rollback(self) -> None:
+        self.execute("rollback")
+
+    def has_repeats(self, keys: str) -> bool:
+        """Whether a relation has some `row_key` twice."""
+        (found,) = self.rows(f"select count(row_key) - count(distinct row_key) as repeats from {keys}")
+        return bool(found["repeats"])
+
+    def write(self, table: str, where: str, rows: Sequence[Row]) -> None:
+        """`replace`, with rows from Python."""
+        self.replace(table, where, self.query_of(own_tables()[table], rows) if rows else None)
+
+    def query_of(self, schema: Schema, rows: Sequence[Row]) -> str:
+        return f"select * from {self.from_workbench(schema.select_in_duckdb(rows))} as given"
+
+    def of_model(self, model_name: str) -> str:
+        return f"model_name = {self.quote(model_name)}"
+
+    def on_days(self, days: Iterable[date], column: str = "day") -> str:
+        """A filter made of ranges, by which engines can skip whole blocks and partitions."""
+        runs = [
+            [day for _, day in run]
+            for _, run in groupby(enumerate(sorted(set(days))), lambda item: item[1].toordinal() - item[0])
+        ]
+        if not runs:
+            return "false"
+        span = f"{column} between {self.literal(runs[0][0])} and {self.literal(runs[-1][-1])}"
+        return span if len(runs) == 1 else f"{span} and {self.among(column, (d for run in runs for d in run))}"
+
+    def model_days(self, model_name: str, days: Iterable[date], column: str = "day") -> str:
+        return f"({self.of_model(model_name)} and {self.on_days(days, column)})"

@@ -1,0 +1,75 @@
+"""Loading a model's history into arrays, for the checks and the alerts."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evaluators.metrics.class_days import COUNTS, ROWS, ClassDays, Slice
+from evaluators.metrics.tables import day_number
+from evaluators.warehouse.engine import Engine
+
+
+def arrays(engine: Engine, query: str) -> dict[str, NDArray[Any]]:
+    """A query's columns. Null numbers come as NaN."""
+    found = engine.workbench.execute(f"select * from {engine.to_workbench(query)}").fetchnumpy()
+    return {name: np.ma.filled(v, np.nan) if np.ma.isMaskedArray(v) else np.asarray(v) for name, v in found.items()}
+
+
+def slice_ids(engine: Engine, model_name: str, is_multilabel: bool, left_out: Collection[str] = ()) -> dict[Slice, int]:
+    """The model's level-0 series, the pooled one first. `left_out` are versions."""
+    found = engine.rows(
+        f"select series_id, {', '.join(Slice._fields)} from series where {engine.of_model(model_name)} and level = 0 "
+        f"and is_multilabel = {engine.literal(is_multilabel)} and not {engine.among('model_version', left_out)}"
+    )
+    ids = {Slice(*(row[name] for name in Slice._fields)): row["series_id"] for row in found}
+    return dict(sorted(({Slice(): -1} | ids).items(), key=lambda item: (item[0].narrowness, item[0])))
+
+
+def load_class_days(engine: Engine, days: list[date], slices: dict[Slice, int]) -> ClassDays:
+    names = [*COUNTS, *(f"{name}_squared" for name in COUNTS)]
+    on_days = f"day_number between {day_number(days[0])} and {day_number(days[-1])}"
+    found = arrays(
+        engine,
+        f"select series_id, day_number, class_id, {', '.join([*names, *ROWS])} from int_class_days "
+        f"where {engine.among('series_id', slices.values())} and {on_days}",
+    )
+    series_ids = np.array(list(slices.values()))
+    order = np.argsort(series_ids)
+    series = order[np.searchsorted(series_ids[order], found["series_id"])]
+    class_ids, classes = np.unique(found["class_id"], return_inverse=True)
+    known = {row["class_id"]: row["label"] for row in engine.rows("select class_id, label from classes")}
+    labels = sorted(known[class_id] for class_id in class_ids)
+    places = {label: place for place, label in enumerate(labels)}
+    label = np.array([places[known[class_id]] for class_id in class_ids], dtype=np.int64)[classes]
+    width = max(len(labels), 1)
+    columns, column = np.unique(series * width + label, return_inverse=True)
+    day = found["day_number"] - day_number(days[0])
+
+    def spread(values: NDArray[Any], where: Any, size: int) -> NDArray[np.float32]:
+        # Single precision halves the largest arrays, and is ample for a test of significance.
+        table = np.zeros((len(days), size), dtype=np.float32)
+        table[day[where], column[where]] = values[where]
+        return table
+
+    counts = {name: spread(found[name], slice(None), len(columns)) for name in COUNTS}
+    for name in COUNTS:
+        squares = found[f"{name}_squared"]
+        is_unweighted = np.array_equal(squares, found[name])
+        counts[f"{name}_squared"] = counts[name] if is_unweighted else spread(squares, slice(None), len(columns))
+    counts |= {name: spread(found[name], series == 0, len(labels)) for name in ROWS}
+    cell, shape = day * len(slices) + series, (len(days), len(slices))
+    totals = {n: np.bincount(cell, found[n], shape[0] * shape[1]).reshape(shape).astype(np.float64) for n in names}
+
+    rows = arrays(
+        engine,
+        "select day_number, row_count, unlabeled_rows from row_totals where series_id = "
+        f"{slices[Slice()]} and {on_days}",
+    )
+    labeled, unlabeled = (
+        np.bincount(rows["day_number"] - day_number(days[0]), rows[name], len(days)).astype(np.float64)
+        for name in ("row_count", "unlabeled_rows")
+    )
+    return ClassDays(days, list(slices), labels, columns // width, columns % width, counts, totals, labeled, unlabeled)
