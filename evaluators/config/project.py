@@ -3,14 +3,17 @@
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import PositiveInt
 
 from evaluators.config.alerts import AlertSettings, Channel, CheckSettings
 from evaluators.config.options import Average, Options
+from evaluators.config.warehouse import Warehouse
 from evaluators.errors import InputError, listing, suggestion
+
+# A measure's name starts with what is summed: a column's nulls, or else its absolute values.
+NULLS = "nulls:"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,12 +56,10 @@ class Model(Options):
         if len({name.casefold() for name in self.segments} - {"*"}) < len(self.segments):
             raise InputError("segments must be different columns, and none may be named '*'")
 
-
-@dataclass(frozen=True, kw_only=True)
-class Warehouse:
-    engine: Literal["duckdb", "postgres", "spark"] = "duckdb"
-    path: Path = Path("warehouse.duckdb")
-    memory_limit: str | None = None
+    @property
+    def measures(self) -> dict[str, str]:
+        """The sums kept beside the cells, each with the column that it comes from."""
+        return {NULLS + column: column for column in self.watch_columns}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,5 @@
 """Step 4. Run the data checks. They are cheap, so each model's are redone whole when it changes."""
 
-import json
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
@@ -50,7 +49,7 @@ def check(run: Run) -> None:
 
 def _inputs(run: Run, name: str) -> str:
     memos, record, history = Memos(run.engine, name), run.records[name], History(run.engine, name)
-    facts = [memos.get(memo) for memo in ("scored from", "stray labels")]
+    facts = memos.get("scored from"), memos.findings
     strays = [(day.day, day.stray_rows) for day in history.counted if day.stray_rows]
     block = record.status == "blocked" and record.message
     return digest(
@@ -76,7 +75,7 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
     yield from checks.volume_checks(volumes, days, run.through, run.today, model.checks)
     yield from checks.label_checks(history, scheme)
     yield from checks.distribution_checks(history, scheme, drift, model.checks)
-    for topic, text in scheme.findings(set(history.labels)).items():
+    for topic, text in (scheme.findings(set(history.labels)) | Memos(engine, name).findings).items():
         yield checks.finding(topic, "findings", last, text)
     if strays := {day.day: day.stray_rows for day in History(engine, name).counted if day.stray_rows}:
         yield checks.Check(
@@ -89,8 +88,6 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
             ),
             "info",
         )
-    if model.labels:
-        yield checks.finding("late_labels", "findings", last, _stray_labels(run, name))
     if scheme.references and scheme.references[-1].split_cells:
         live = engine.rows(
             f"select * from fct_scorecard where {of_model} and {POOLED} and period = '28d' "
@@ -100,16 +97,3 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
             yield checks.finding(
                 "overfitting", "findings", last, overfitting(scheme, scheme.references[-1], next(iter(live), None))
             )
-
-
-def _stray_labels(run: Run, name: str) -> str | None:
-    tally = json.loads(Memos(run.engine, name).get("stray labels") or "{}")
-    notes = [
-        "No file matches `labels`." * (tally.get("parts") == 0),
-        f"{tally.get('withheld'):,} labels are withheld: their id recurs across days, so they need a "
-        "predicted_at column."
-        if tally.get("withheld")
-        else "",
-        f"{tally.get('unmatched'):,} labels match no prediction." if tally.get("unmatched") else "",
-    ]
-    return " ".join(filter(None, notes)) or None

@@ -1,6 +1,5 @@
 """Step 1. Find the days that changed, have dbt count their cells, and keep those that are sound."""
 
-import json
 import logging
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -44,6 +43,10 @@ def count(run: Run) -> None:
         if ledger and name in run.models:
             ledger.prune(plan.history, plan.label_parts)
             _tally_stray_labels(run, plan, ledger)
+        elif not ledger:
+            memos = Memos(run.engine, name)
+            memos.withdraw("late_labels")
+            memos.drop("labels tallied from")
 
 
 def _plan(run: Run, name: str) -> Plan:
@@ -161,5 +164,12 @@ def _tally_stray_labels(run: Run, plan: Plan, ledger: Ledger) -> None:
     memos = Memos(run.engine, plan.selection.name)
     inputs = digest(memos.get("label parts"), ledger.marks.done)
     if memos.get("labels tallied from") != inputs:
-        memos.set("stray labels", json.dumps(ledger.strays() | {"parts": len(plan.label_parts)}))
+        withheld, unmatched = ledger.strays()
+        notes = [
+            "No file matches `labels`." * (not plan.label_parts),
+            f"{withheld:,} labels are withheld: their id recurs across days, so they need a predicted_at column."
+            * bool(withheld),
+            f"{unmatched:,} labels match no prediction." * bool(unmatched),
+        ]
+        memos.report("late_labels", " ".join(filter(None, notes)))
         memos.set("labels tallied from", inputs)

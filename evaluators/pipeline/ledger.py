@@ -161,7 +161,7 @@ class Ledger:
             f"where {which_ids} group by prediction_id) as ids on labels.prediction_id = ids.prediction_id"
         )
 
-    def strays(self) -> dict[str, int]:
+    def strays(self) -> tuple[int, int]:
         """How many labels are withheld for a recurring id, and how many match no prediction."""
         (found,) = self._engine.rows(
             "select count(case when first_day is not null and day is null then 1 end) as withheld, "
@@ -170,7 +170,7 @@ class Ledger:
             "as kept where kept.prediction_id = placed.prediction_id and kept.day = placed.predicted_on)) then 1 end) "
             f"as unmatched from ({self._placed('true')}) as placed"
         )
-        return found
+        return found["withheld"], found["unmatched"]
 
 
 def _ranked(rows: str) -> str:

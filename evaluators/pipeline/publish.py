@@ -32,7 +32,7 @@ def edition(run: Run, name: str) -> marts.Edition:
     detail_days = model.detail_days if model else DEFAULT_DETAIL_DAYS
     is_blocked = record is not None and record.status == "blocked"
     return marts.Edition(
-        token=digest([memos.get(step) for step in ("scored from", "checked from", "alerted from")], is_blocked),
+        token=digest(memos.inputs, is_blocked),
         days={day: digest(mark) for day, mark in scored.items()},
         detail_from=max(scored) - timedelta(detail_days - 1) if scored else date.min,
         is_blocked=is_blocked,

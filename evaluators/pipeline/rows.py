@@ -13,7 +13,7 @@ from evaluators.pipeline.ledger import Ledger, ledger_table
 from evaluators.pipeline.run import Run
 from evaluators.pipeline.survey import stored_parts
 from evaluators.sources.fields import select_list
-from evaluators.sources.log import Log, field_name, measures
+from evaluators.sources.log import Log, field_name
 from evaluators.warehouse.marks import Marks
 from evaluators.warehouse.migrations import blank_log_views
 
@@ -34,7 +34,7 @@ class Selection:
 
 def slots(model: Model, extras: Sequence[str] = ()) -> dict[str, dict[str, str]]:
     """The numbered columns of `log_rows`, by family, each with the user's name for it."""
-    families = {"segment": model.segments, "measure": list(measures(model)), "extra": extras}
+    families = {"segment": model.segments, "measure": list(model.measures), "extra": extras}
     return {
         family: {f"{family}_{place}": name for place, name in enumerate(names, start=1)}
         for family, names in families.items()

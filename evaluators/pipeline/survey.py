@@ -13,7 +13,7 @@ from evaluators.errors import InputError
 from evaluators.pipeline.history import Extent, History, extents, reading_of
 from evaluators.pipeline.inputs import in_engine, open_log
 from evaluators.pipeline.run import Run, wall_clock
-from evaluators.sources.log import Log, PartDay, field_name, measures, optional_columns
+from evaluators.sources.log import Log, PartDay, field_name, optional_columns
 from evaluators.warehouse.engine import Engine
 from evaluators.warehouse.marks import Marks, Memos
 
@@ -25,7 +25,7 @@ _PLACING = ("columns", "filter", "encoding", "date_order", "time_format", "sheet
 def rows_digest(model: Model, zone: str) -> str:
     """Changes whenever the same files would give other cells."""
     placing = [getattr(model, name) for name in _PLACING]
-    return digest(reading_of(model, zone), placing, model.decimal, measures(model), bool(model.labels))
+    return digest(reading_of(model, zone), placing, model.decimal, model.measures, bool(model.labels))
 
 
 def stored_parts(engine: Engine, model_name: str) -> list[PartDay]:

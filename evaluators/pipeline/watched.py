@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from evaluators.alerts.diagnosis import Diagnosis
 from evaluators.alerts.timeline import WEEK
+from evaluators.config.project import NULLS
 from evaluators.metrics.tables import Row
 from evaluators.metrics.workbench import fetch
 from evaluators.pipeline.run import Run
 from evaluators.pipeline.spellings import with_class
-from evaluators.sources.log import NULLS, measures
 
 # A rise of this much in a null rate goes into the message.
 NULL_RISE = 0.1
@@ -37,7 +37,7 @@ def watched_inputs(run: Run, name: str, diagnosis: Diagnosis) -> tuple[list[Row]
         return rows, []
     compared = {"before": diagnosis.comparison.before, "now": diagnosis.comparison.now}
     days = {history.days[place] for place in [*places, *compared["before"]]}
-    watched = [measure for measure in measures(model) if measure.startswith(NULLS)]
+    watched = [measure for measure in model.measures if measure.startswith(NULLS)]
     sums = (
         f"select * from measure_sums where {engine.model_days(name, days)} and {engine.among('measure', watched)} "
         f"and not {engine.among('model_version', model.shadow_versions)}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
-from evaluators.config.project import Model
+from evaluators.config.project import NULLS, Model
 from evaluators.dialect import DUCKDB, Dialect
 from evaluators.digest import digest
 from evaluators.errors import InputError
@@ -14,7 +14,6 @@ from evaluators.sources.table import Column, Table
 from evaluators.sources.values import local_time, number
 
 EARLIEST = datetime(2000, 1, 1)
-NULLS = "nulls:"
 # A file of so few days is simply read again when it changes. Longer ones get a checksum per day.
 DAY_FILE_DAYS = 2
 
@@ -40,14 +39,9 @@ def field_name(family: str, column: str) -> str:
     return f"{family}_{digest(column)}"
 
 
-def measures(model: Model) -> dict[str, str]:
-    """The sums kept beside the cells, each with the column that it comes from."""
-    return {NULLS + column: column for column in model.watch_columns}
-
-
 def optional_columns(model: Model) -> list[str]:
     """Older files may lack these, as long as some file has them."""
-    return [*model.segments, *measures(model).values(), *model.review_columns]
+    return [*model.segments, *model.measures.values(), *model.review_columns]
 
 
 def roles(table: Table, model: Model) -> dict[str, Column | None]:
@@ -163,7 +157,7 @@ class Log:
         """The columns that counting needs, with their types. A ledger keeps these."""
         texts = ["prediction_id", "model_version", "true_label", "predicted_label", "rejection"]
         texts += [field_name("segment", name) for name in self.model.segments]
-        numbers = ["weight", "loss", *(field_name("measure", name) for name in measures(self.model))]
+        numbers = ["weight", "loss", *(field_name("measure", name) for name in self.model.measures)]
         times = {"day": "date", "predicted_at": dialect.timestamp}
         return times | dict.fromkeys(texts, dialect.string) | dict.fromkeys(numbers, dialect.double)
 
@@ -182,7 +176,7 @@ class Log:
             "predicted_label": table.text(found["predicted_label"]),
             **amounts(table, model),
             **{field_name("segment", name): table.text(table.named(name)) for name in model.segments},
-            **{field_name("measure", n): self._measure(table, n, c) for n, c in measures(model).items()},
+            **{field_name("measure", n): self._measure(table, n, c) for n, c in model.measures.items()},
             **{field_name("extra", name): table.text(table.named(name)) for name in self.extras},
         }
         if self.source.updated_at:
@@ -213,4 +207,5 @@ class Log:
         column, double = table.named(column_name), table.dialect.double
         if name.startswith(NULLS):
             return f"cast(case when trim({table.text(column)}) <> '' then 0 else 1 end as {double})"
-        return number(table, column, self.model) if column else f"cast(null as {double})"
+        size = f"abs({number(table, column, self.model)})" if column else f"cast(null as {double})"
+        return f"case when {size} < 1e150 then {size} end"

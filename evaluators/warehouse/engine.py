@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -11,12 +12,15 @@ import duckdb
 from evaluators.config.project import TableSource
 from evaluators.dialect import Dialect, Kind
 from evaluators.metrics.tables import KERNEL_INPUTS, Row, Schema, mart_schemas, schemas
+from evaluators.resources import DBT_PROJECT
 from evaluators.sources.source import Source
 
 
+@cache
 def own_tables() -> dict[str, Schema]:
     """The tables that Python creates. dbt creates the rest."""
-    listed = schemas(KERNEL_INPUTS, "intermediate/_state.yml", "marts/_python_marts.yml")
+    state = sorted(f"intermediate/{path.name}" for path in DBT_PROJECT.glob("models/intermediate/_*state.yml"))
+    listed = schemas(KERNEL_INPUTS, *state, "marts/_python_marts.yml")
     return listed | {"repeated_keys": log_views()["repeated_keys"]}
 
 

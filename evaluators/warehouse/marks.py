@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from evaluators.warehouse.engine import Engine
 
 Step = Literal["ledger", "count", "relabel", "score"]
+_FINDING = "finding: "
 
 
 class Mark(NamedTuple):
@@ -72,8 +73,33 @@ class Memos:
     def get(self, name: str) -> str | None:
         return self._values.get(name)
 
+    def report(self, check_name: str, problem: str | None) -> None:
+        """File a standing finding, or its absence, for the data checks to publish."""
+        self.set(_FINDING + check_name, problem or "")
+
+    @property
+    def findings(self) -> dict[str, str]:
+        found = sorted(self._values.items())
+        return {name.removeprefix(_FINDING): text for name, text in found if name.startswith(_FINDING)}
+
+    @property
+    def inputs(self) -> list[tuple[str, str]]:
+        """The memos named "... from", in which steps record what they last worked from."""
+        return sorted(item for item in self._values.items() if item[0].endswith(" from"))
+
+    def drop(self, name: str) -> None:
+        if self._values.pop(name, None) is not None:
+            self._engine.replace("memos", self._where(name))
+
+    def withdraw(self, check_name: str) -> None:
+        """The check no longer applies to the model."""
+        self.drop(_FINDING + check_name)
+
+    def _where(self, name: str) -> str:
+        return f"{self._engine.of_model(self._model_name)} and name = {self._engine.quote(name)}"
+
     def set(self, name: str, value: str) -> None:
         if self._values.get(name) != value:
-            where = f"{self._engine.of_model(self._model_name)} and name = {self._engine.quote(name)}"
-            self._engine.write("memos", where, [{"model_name": self._model_name, "name": name, "value": value}])
+            row = {"model_name": self._model_name, "name": name, "value": value}
+            self._engine.write("memos", self._where(name), [row])
             self._values[name] = value
