@@ -175,3 +175,77 @@ sources:
           - {name: true_label, data_type: string}
           - {name: predicted_label, data_type: string}
           - {name: details, data_type: string, description: "The review_columns, as a JSON object."}
+
+      - name: fct_discovered_classes
+        description: "One row per model and cluster that discovery has registered, including those that have since left."
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, label]}}
+        columns:
+          - *model_name
+          - {name: label, data_type: string, description: "Its stand-in name, such as discovered-2026-03-08-1."}
+          - {name: discovered_on, data_type: date}
+          - {name: last_seen_on, data_type: date, description: The last weekly search that found it.}
+          - {name: status, data_type: string, description: "In the pool: ramping or active. Out of it: merged, known, dismissed or expired."}
+          - {name: closed_on, data_type: date, description: Null while it is in the pool under its stand-in name.}
+          - {name: became, data_type: string, description: "The label that most of its members carry, once it is merged or known."}
+          - {name: pool_weight, data_type: double, description: "Its weight in the dynamic macro on the model's last day."}
+          - {name: sample_rows, data_type: bigint, description: Its members in the last sample that held it.}
+          - {name: share, data_type: double, description: Their share of that sample.}
+          - {name: labeled_rows, data_type: bigint, description: Its members that carry a true label.}
+          - {name: nearest_class, data_type: string, description: The known class that it is least separated from.}
+          - {name: separation, data_type: double, description: "The distance to that class's centre, in its standard deviations."}
+          - {name: example_ids, data_type: string, description: "Up to 20 prediction ids to label, nearest its centre first, as a JSON list."}
+
+      - name: fct_class_explainability
+        description: "One row per model, version and class, over the 28 days to the version's last labelled day."
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, model_version, label]}}
+        columns:
+          - *model_name
+          - *model_version
+          - {name: label, data_type: string}
+          - *period_end
+          - {name: weakness_rank, data_type: integer, description: 1 for the version's class with the lowest F1.}
+          - {name: f1, data_type: double}
+          - {name: explainability, data_type: double, description: "E, from 0 to 1: its weight in the explainable macro."}
+          - {name: basis, data_type: string, description: "table, attributions, or assumed (it has no E, and takes the mean of the others)."}
+          - {name: is_trusted, data_type: boolean, description: False where E is assumed or below min_explainability.}
+          - {name: top_features, data_type: string, description: "Its top three features, as a JSON list. Null without attributions."}
+
+      - name: fct_class_features
+        description: >-
+          One row per model, version, class and feature that is among the class's top five in this version or
+          the one before. The window is that of fct_class_explainability.
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, model_version, label, feature]}}
+        columns:
+          - *model_name
+          - *model_version
+          - {name: label, data_type: string}
+          - {name: feature, data_type: string}
+          - *period_end
+          - {name: weakness_rank, data_type: integer, description: 1 for the version's class with the lowest F1.}
+          - {name: feature_rank, data_type: integer, description: 1 for the class's strongest feature.}
+          - {name: mean_attribution, data_type: double, description: The mean absolute attribution over the class's rows.}
+          - {name: share, data_type: double, description: Its share of the class's summed mean absolute attributions.}
+          - {name: previous_version, data_type: string, description: "The version that appeared before this one. Null for the first and for '*'."}
+          - {name: previous_rank, data_type: integer}
+          - {name: previous_share, data_type: double}
+          - {name: share_change, data_type: double}
+
+      - name: fct_kpi_correlations
+        description: "One row per model, business figure and offline metric: how their day-to-day changes go together."
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, kpi, metric]}}
+        columns:
+          - *model_name
+          - {name: kpi, data_type: string, description: The figure's name in the kpis file.}
+          - {name: metric, data_type: string, description: "accuracy, or an average's F1, such as macro_f1."}
+          - {name: days, data_type: integer, description: The days on which both have a change from the day before.}
+          - {name: first_day, data_type: date}
+          - {name: last_day, data_type: date}
+          - {name: correlation, data_type: double, description: "Null with too few days, or where either never changes."}
+          - {name: correlation_lower, data_type: double, description: The ends of a 95% interval.}
+          - {name: correlation_upper, data_type: double, description: The ends of a 95% interval.}
+          - {name: p_value, data_type: double, description: Corrected for the number of pairs tested in the model.}
+          - {name: is_linked, data_type: boolean, description: Whether that p-value is under 0.05.}
