@@ -1,0 +1,121 @@
+"""What the page and the digest say, read from the marts. Each query in sql/ bounds its own rows."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import duckdb
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from evaluators.dialect import DUCKDB
+from evaluators.metrics.tables import SLICE_KEY, Row
+from evaluators.metrics.workbench import fetch
+from evaluators.scoring.evaluation import AVERAGE_ORDER
+
+PERIOD_DAYS = {"day": 1, "7d": 7, "28d": 28}
+VIEW_SECTIONS = (
+    *("scorecard", "averages", "classes", "confusion", "shares", "drift"),
+    *("levels", "nodes", "trends", "class_trends"),
+)
+MODEL_SECTIONS = ("incidents", "alerts", "checks", "versions", "volume", "pool", "queue")
+Sections = dict[str, list[Row]]
+
+_QUERIES = Environment(loader=FileSystemLoader(Path(__file__).parent / "sql"), undefined=StrictUndefined)
+_QUERIES.globals |= {
+    "slice_key": ", ".join(SLICE_KEY),
+    "average_order": list(AVERAGE_ORDER),
+    "series": "list(ago order by ago desc) as days_ago, "
+    + ", ".join(f"list(round({name}, 5) order by ago desc) as {name}" for name in ("f1", "f1_lower", "f1_upper")),
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """One slice over one window. `key` has the slice key, and the slice's `place` among the model's `slice_count`."""
+
+    key: Row
+    sections: Sections
+
+    @property
+    def scorecard(self) -> Row:
+        return next(iter(self.sections["scorecard"]), {})
+
+
+@dataclass(frozen=True)
+class ModelContents:
+    """`facts` is the model's row of dim_models. Its views come by slice, the pooled slice first."""
+
+    facts: Row
+    sections: Sections
+    views: list[View]
+
+    @property
+    def name(self) -> str:
+        return str(self.facts["model_name"])
+
+    @property
+    def headline(self) -> View | None:
+        """The pooled week, or the one window of a scored file."""
+        return next((view for view in self.views if view.key["period"] == "7d"), next(iter(self.views), None))
+
+    @property
+    def open_incidents(self) -> list[Row]:
+        return [incident for incident in self.sections["incidents"] if incident["closed_on"] is None]
+
+    @property
+    def failing_checks(self) -> list[Row]:
+        """Those worth a reader's time. A block is told apart, as the model's state."""
+        return [
+            check
+            for check in self.sections["checks"]
+            if check["is_failing"] and check["severity"] != "info" and check["check_name"] != "required_columns"
+        ]
+
+
+def query(marts: duckdb.DuckDBPyConnection, name: str) -> list[Row]:
+    return fetch(marts, _sql(name))
+
+
+def read_contents(
+    marts: duckdb.DuckDBPyConnection, periods: Sequence[str] = tuple(PERIOD_DAYS), most_slices: int = 1
+) -> list[ModelContents]:
+    """Every model, the most worrying first."""
+    windows = ", ".join(f"({DUCKDB.quote(period)}, {PERIOD_DAYS[period]})" for period in periods)
+    marts.execute(
+        "create or replace temp table report_views as "
+        "select row_number() over (order by model_name, place, day_count) as view_id, * "
+        f"from ({_sql('slices')}), (values {windows}) as periods (period, day_count) where place <= {most_slices}"
+    )
+    of_view = _grouped(marts, VIEW_SECTIONS, "view_id")
+    of_model = _grouped(marts, MODEL_SECTIONS, "model_name")
+    views = defaultdict(list)
+    for key in fetch(marts, "from report_views order by view_id"):
+        views[key["model_name"]].append(View(key, of_view[key["view_id"]]))
+    return [
+        ModelContents(facts, of_model[facts["model_name"]], views[facts["model_name"]])
+        for facts in query(marts, "models")
+    ]
+
+
+def logged_details(row: Row) -> Row:
+    """The review_columns of a row of fct_review_queue."""
+    return dict(json.loads(row["details"] or "{}"))
+
+
+def window_start(period: str, end: date) -> date:
+    return date.fromordinal(end.toordinal() - PERIOD_DAYS[period] + 1)
+
+
+def _sql(name: str) -> str:
+    return _QUERIES.get_template(f"{name}.sql").render()
+
+
+def _grouped(marts: duckdb.DuckDBPyConnection, names: Iterable[str], key: str) -> dict[object, Sections]:
+    groups: dict[object, Sections] = defaultdict(lambda: {name: [] for name in names})
+    for name in names:
+        for row in query(marts, name):
+            groups[row.pop(key)][name].append(row)
+    return groups

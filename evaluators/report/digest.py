@@ -1,0 +1,110 @@
+"""The weekly digest: each model's last week, as Markdown that also reads well as plain text."""
+
+import re
+from collections.abc import Collection, Iterator
+
+import duckdb
+
+from evaluators.report.contents import ModelContents, View, read_contents
+from evaluators.report.wording import CAUSES, NO_PREDICTION, STATES, counted, message_parts, percent, signed, where
+from evaluators.scoring.display import decimal
+
+ITEMS_SHOWN = 5
+# A smaller gap between a class's shares in training and live is not worth a line.
+NOTABLE_GAP = 0.01
+
+
+def weekly_digest(marts_connection: duckdb.DuckDBPyConnection, model_names: Collection[str] | None = None) -> str:
+    """Of the named models, or of all. A model that has published nothing yet says so."""
+    models = read_contents(marts_connection, ["7d"])
+    blocks = ["# classwatch: the week"]
+    for model in models:
+        if not model_names or model.name in model_names:
+            blocks += _model(model)
+    for name in sorted(set(model_names or []) - {model.name for model in models}):
+        blocks += [f"## {_code(name)}", "Nothing has been published yet."]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _model(model: ModelContents) -> Iterator[str]:
+    yield f"## {_code(model.name)}: {STATES[model.facts['state']]}"
+    if model.facts["blocked_by"]:
+        yield f"Its input cannot be read, so any figures here are its last good ones: {_prose(model.facts['blocked_by'])}"
+    week = model.headline
+    if week is None:
+        return
+    yield _headline(week)
+    lists = {
+        "Open incidents": _incidents(model),
+        "Worst confusions": _confusions(week),
+        "Train against live": _shares(week),
+        "Data checks": (_prose(check["message"]) for check in model.failing_checks),
+    }
+    for title, lines in lists.items():
+        if items := "\n".join(f"- {line}" for line in lines):
+            yield f"### {title}\n\n{items}"
+
+
+def _headline(week: View) -> str:
+    card = week.scorecard
+    opening = f"7 days to {week.key['period_end']}: {counted(card['rows_evaluated'] + card['rows_unlabeled'], 'row')}"
+    if not week.sections["averages"]:
+        return f"{opening}, none labelled yet."
+    lines = [f"{opening}, {percent(card['label_coverage'])} labelled.", ""]
+    for row in week.sections["averages"]:
+        change = "" if row["change"] is None else f" ({signed(row['change'])} on the week)"
+        lines.append(f"- {row['average'].replace('_', ' ').capitalize()} F1 {decimal(row['f1'])}{change}")
+    if card["weakest_class"] is not None:
+        lines.append(f"- Weakest class: {_code(card['weakest_class'])}, F1 {decimal(card['weakest_f1'])}")
+    return "\n".join(lines)
+
+
+def _incidents(model: ModelContents) -> Iterator[str]:
+    for row in model.open_incidents[:ITEMS_SHOWN]:
+        place = f" in {_prose(where(row))}" if where(row) else ""
+        yield (
+            f"{STATES[row['severity']]} since {row['opened_on']}{place}. "
+            f"{CAUSES[row['likely_cause']]}. {_prose(row['message'])}"
+        )
+    if rest := model.open_incidents[ITEMS_SHOWN:]:
+        yield f"{len(rest)} more: the report has them."
+
+
+def _confusions(week: View) -> Iterator[str]:
+    for row in [cell for cell in week.sections["confusion"] if cell["is_mistake"]][:ITEMS_SHOWN]:
+        predicted = NO_PREDICTION if row["predicted_label"] is None else _code(row["predicted_label"])
+        rows = counted(row["row_count"], "row")
+        yield f"{_code(row['true_label'])} taken for {predicted}: {percent(row['share'])} of the class, {rows}"
+
+
+def _shares(week: View) -> Iterator[str]:
+    """Of true labels, or of predicted ones until there are any."""
+    if not week.sections["drift"]:
+        return
+    drift = max(week.sections["drift"], key=lambda row: row["side"] == "true")
+    yield f"Jensen-Shannon distance of the {drift['side']} labels from the reference: {decimal(drift['js_distance'])}"
+    for row in [share for share in week.sections["shares"] if share["side"] == drift["side"]][:ITEMS_SHOWN]:
+        if abs(row["live_share"] - row["reference_share"]) >= NOTABLE_GAP:
+            yield f"{_code(row['label'])}: {percent(row['reference_share'])} in training, {percent(row['live_share'])} live"
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+
+
+def _code(label: str) -> str:
+    """A code span, whose fence is longer than any run of backticks inside."""
+    fence = "`" * (1 + max(map(len, re.findall(r"`+", label)), default=0))
+    padding = " " * (len(fence) > 1)
+    return f"{fence}{padding}{_one_line(label)}{padding}{fence}"
+
+
+def _prose(message: str) -> str:
+    """An underscore inside a word means nothing to Markdown, and is left as it is."""
+    special = r"[\\`*\[\]<>&~|]|(?<![^\W_])_|_(?![^\W_])|^[#+-]"
+    pieces = [
+        _code(text) if is_label else re.sub(special, r"\\\g<0>", _one_line(text)) or " "
+        for text, is_label in message_parts(message)
+    ]
+    # Two spans that touched would merge their fences, hence the space for empty text.
+    return "".join(pieces).strip()

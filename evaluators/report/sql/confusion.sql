@@ -1,0 +1,42 @@
+-- The ten worst pairs, and every cell among the 20 classes that the worst pairs bring in.
+with days as (
+    select * replace ('day' as period, period_end - cast(ago as integer) as period_end)
+    from report_views, range(28) as back (ago)
+    where ago < day_count
+),
+
+cells as (
+    select
+        view_id, true_label, predicted_label,
+        sum(row_count) as row_count,
+        sum(weight) / nullif(sum(sum(weight)) over (partition by view_id, true_label), 0) as share
+    from days
+    inner join fct_confusion using ({{ slice_key }})
+    group by view_id, true_label, predicted_label
+),
+
+-- A large share of a handful of rows is mostly chance, so few rows discount it.
+ranked as materialized (
+    select
+        *,
+        true_label is distinct from predicted_label as is_mistake,
+        row_number() over (
+            partition by view_id
+            order by is_mistake desc, share * row_count / (row_count + 10) desc nulls last, true_label, predicted_label
+        ) as place
+    from cells
+),
+
+shown as (
+    select view_id, label
+    from (select view_id, place, unnest([true_label, predicted_label]) as label from ranked)
+    where label is not null
+    group by view_id, label
+    qualify row_number() over (partition by view_id order by min(place), label) <= 20
+)
+
+select ranked.view_id, true_label, predicted_label, row_count, share, is_mistake
+from ranked
+semi join shown on ranked.view_id = shown.view_id and true_label = shown.label
+semi join shown as other on ranked.view_id = other.view_id and coalesce(predicted_label, true_label) = other.label
+order by ranked.view_id, place

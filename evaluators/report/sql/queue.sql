@@ -1,0 +1,1 @@
+select * from fct_review_queue order by model_name, position

@@ -1,0 +1,48 @@
+"""Words and number formats that the page and the digest share."""
+
+import re
+from collections.abc import Iterator
+
+from evaluators.metrics.tables import Row
+
+NO_PREDICTION = "(no prediction)"
+STATES = {
+    "blocked": "Blocked",
+    "critical": "Critical",
+    "warning": "Warning",
+    "info": "For information",
+    "no_labels": "No labels yet",
+    "ok": "No open alerts",
+}
+CAUSES = {
+    "label_set_change": "The set of labels changed",
+    "class_degradation": "A class got worse",
+    "class_mix_shift": "The class mix shifted",
+    "low_support": "Too few rows in a class",
+    "unexplained": "No known cause fits",
+}
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def signed(change: float | None) -> str:
+    return "-" if change is None else f"{round(change, 3) + 0:+.3f}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def where(row: Row) -> str:
+    """A slice in words, or nothing for the whole model."""
+    version = [f"version {row['model_version']}"] * (row["model_version"] != "*")
+    segment = [f"{row['segment_name']} {row['segment_value']}"] * (row["segment_name"] != "*")
+    return ", ".join(version + segment)
+
+
+def message_parts(message: str) -> Iterator[tuple[str, bool]]:
+    """The pieces of a message, each with whether it stood in backticks, as labels do."""
+    for place, text in enumerate(re.split(r"`([^`]+)`", message)):
+        yield text, place % 2 == 1
