@@ -1,10 +1,8 @@
 """What the page and the digest say, read from the marts. Each query in sql/ bounds its own rows."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 
 import duckdb
@@ -20,7 +18,10 @@ VIEW_SECTIONS = (
     *("scorecard", "averages", "classes", "confusion", "shares", "drift"),
     *("levels", "nodes", "trends", "class_trends"),
 )
-MODEL_SECTIONS = ("incidents", "alerts", "checks", "versions", "volume", "pool", "queue")
+MODEL_SECTIONS = (
+    *("incidents", "alerts", "checks", "versions", "volume", "pool", "queue"),
+    *("discovered", "explainability", "feature_moves", "kpis"),
+)
 Sections = dict[str, list[Row]]
 
 _QUERIES = Environment(loader=FileSystemLoader(Path(__file__).parent / "sql"), undefined=StrictUndefined)
@@ -100,20 +101,11 @@ def read_contents(
     ]
 
 
-def logged_details(row: Row) -> Row:
-    """The review_columns of a row of fct_review_queue."""
-    return dict(json.loads(row["details"] or "{}"))
-
-
-def window_start(period: str, end: date) -> date:
-    return date.fromordinal(end.toordinal() - PERIOD_DAYS[period] + 1)
-
-
 def _sql(name: str) -> str:
     return _QUERIES.get_template(f"{name}.sql").render()
 
 
-def _grouped(marts: duckdb.DuckDBPyConnection, names: Iterable[str], key: str) -> dict[object, Sections]:
+def _grouped(marts: duckdb.DuckDBPyConnection, names: Sequence[str], key: str) -> dict[object, Sections]:
     groups: dict[object, Sections] = defaultdict(lambda: {name: [] for name in names})
     for name in names:
         for row in query(marts, name):

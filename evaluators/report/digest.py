@@ -6,7 +6,17 @@ from collections.abc import Collection, Iterator
 import duckdb
 
 from evaluators.report.contents import ModelContents, View, read_contents
-from evaluators.report.wording import CAUSES, NO_PREDICTION, STATES, counted, message_parts, percent, signed, where
+from evaluators.report.wording import (
+    CAUSES,
+    NO_PREDICTION,
+    STATES,
+    counted,
+    message_parts,
+    metric_title,
+    percent,
+    signed,
+    where,
+)
 from evaluators.scoring.display import decimal
 
 ITEMS_SHOWN = 5
@@ -28,8 +38,8 @@ def weekly_digest(marts_connection: duckdb.DuckDBPyConnection, model_names: Coll
 
 def _model(model: ModelContents) -> Iterator[str]:
     yield f"## {_code(model.name)}: {STATES[model.facts['state']]}"
-    if model.facts["blocked_by"]:
-        yield f"Its input cannot be read, so any figures here are its last good ones: {_prose(model.facts['blocked_by'])}"
+    if reason := model.facts["blocked_by"]:
+        yield f"Its input cannot be read, so any figures here are its last good ones: {_prose(reason)}"
     week = model.headline
     if week is None:
         return
@@ -38,6 +48,10 @@ def _model(model: ModelContents) -> Iterator[str]:
         "Open incidents": _incidents(model),
         "Worst confusions": _confusions(week),
         "Train against live": _shares(week),
+        "Classes with no name yet": _discovered(model, week),
+        "What the weakest scores rest on": _explainability(model),
+        "Features that moved between versions": _feature_moves(model),
+        "Scores against business figures": _kpis(model),
         "Data checks": (_prose(check["message"]) for check in model.failing_checks),
     }
     for title, lines in lists.items():
@@ -53,7 +67,7 @@ def _headline(week: View) -> str:
     lines = [f"{opening}, {percent(card['label_coverage'])} labelled.", ""]
     for row in week.sections["averages"]:
         change = "" if row["change"] is None else f" ({signed(row['change'])} on the week)"
-        lines.append(f"- {row['average'].replace('_', ' ').capitalize()} F1 {decimal(row['f1'])}{change}")
+        lines.append(f"- {metric_title(row['average'])} F1 {decimal(row['f1'])}{change}")
     if card["weakest_class"] is not None:
         lines.append(f"- Weakest class: {_code(card['weakest_class'])}, F1 {decimal(card['weakest_f1'])}")
     return "\n".join(lines)
@@ -85,7 +99,48 @@ def _shares(week: View) -> Iterator[str]:
     yield f"Jensen-Shannon distance of the {drift['side']} labels from the reference: {decimal(drift['js_distance'])}"
     for row in [share for share in week.sections["shares"] if share["side"] == drift["side"]][:ITEMS_SHOWN]:
         if abs(row["live_share"] - row["reference_share"]) >= NOTABLE_GAP:
-            yield f"{_code(row['label'])}: {percent(row['reference_share'])} in training, {percent(row['live_share'])} live"
+            trained, live = percent(row["reference_share"]), percent(row["live_share"])
+            yield f"{_code(row['label'])}: {trained} in training, {live} live"
+
+
+def _discovered(model: ModelContents, week: View) -> Iterator[str]:
+    for row in model.sections["discovered"]:
+        if row["closed_on"] is None:
+            examples = ", ".join(map(_code, (row["example_ids"] or [])[:ITEMS_SHOWN]))
+            found = f"{_code(row['label'])}, found on {row['discovered_on']}, is {percent(row['share'])} of the sample."
+            yield found + f" Ids to label: {examples}" * bool(examples)
+        elif (week.key["period_end"] - row["closed_on"]).days < week.key["day_count"]:
+            became = "" if row["became"] is None else f", as {_code(row['became'])}"
+            yield f"{_code(row['label'])} closed on {row['closed_on']}: {row['status']}{became}"
+
+
+def _explainability(model: ModelContents) -> Iterator[str]:
+    for row in model.sections["explainability"][:ITEMS_SHOWN]:
+        scores = f"F1 {decimal(row['f1'])}, explainability {decimal(row['explainability'])}"
+        features = ", ".join(map(_code, row["top_features"] or []))
+        doubt = "" if row["is_trusted"] else " (assumed)" if row["basis"] == "assumed" else " (too low to trust)"
+        yield f"{_code(row['label'])}: {scores}{doubt}" + f"; top features {features}" * bool(features)
+
+
+def _feature_moves(model: ModelContents) -> Iterator[str]:
+    for row in model.sections["feature_moves"][:ITEMS_SHOWN]:
+        before = f"{percent(row['previous_share'])} in {_code(row['previous_version'])}"
+        after = f"{percent(row['share'])} in {_code(row['model_version'])}"
+        yield f"{_code(row['label'])}: {_code(row['feature'])} went from {before} to {after}"
+
+
+def _kpis(model: ModelContents) -> Iterator[str]:
+    pairs = model.sections["kpis"]
+    linked = [row for row in pairs if row["is_linked"]]
+    for row in linked[:ITEMS_SHOWN]:
+        bounds = f"{signed(row['correlation_lower'])} to {signed(row['correlation_upper'])}"
+        yield (
+            f"{_code(row['kpi'])} is linked to {metric_title(row['metric'])}: "
+            f"correlation {signed(row['correlation'])} ({bounds}) over {counted(row['days'], 'day')}"
+        )
+    if pairs and not linked:
+        is_tested = any(row["correlation"] is not None for row in pairs)
+        yield "No figure shows a link to a score." if is_tested else "There are too few changing days to tell yet."
 
 
 def _one_line(text: str) -> str:

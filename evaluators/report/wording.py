@@ -35,6 +35,11 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def metric_title(metric: str) -> str:
+    """`macro_f1` is "Macro F1"."""
+    return metric.replace("_", " ").capitalize().replace(" f1", " F1")
+
+
 def where(row: Row) -> str:
     """A slice in words, or nothing for the whole model."""
     version = [f"version {row['model_version']}"] * (row["model_version"] != "*")

@@ -1,4 +1,4 @@
--- The ten worst pairs, and every cell among the 20 classes that the worst pairs bring in.
+-- Every cell among the 20 classes that the worst pairs bring in, those pairs first.
 with days as (
     select * replace ('day' as period, period_end - cast(ago as integer) as period_end)
     from report_views, range(28) as back (ago)

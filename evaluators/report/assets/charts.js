@@ -1,0 +1,59 @@
+// What every Plotly chart shares.
+"use strict";
+
+// Okabe-Ito colours. Lines also differ in their dashes.
+const COLOURS = { blue: "#0072b2", orange: "#e69f00", green: "#009e73", pink: "#cc79a7", red: "#d55e00", grey: "#a9b4c0" };
+const GRID = "#edf0f4";
+const isNarrow = () => window.innerWidth <= 600;
+
+// Plotly reads tags, entities and %{templates} in any text that it is given.
+const chartText = (text) => text.replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+// A label cut in the middle to about `room` Latin letters. East Asian characters take two.
+function shortLabel(label, room) {
+  const characters = [...label.replace(/\s+/g, " ")];
+  const width = characters.reduce((sum, character) => sum + (character >= "\u2e80" ? 2 : 1), 0);
+  if (width <= room) return chartText(characters.join(""));
+  const half = Math.floor((characters.length * (room - 1)) / width / 2);
+  return chartText(`${characters.slice(0, half).join("")}…${characters.slice(-half).join("")}`);
+}
+
+// Labels are placed by number, since two can look alike once they are cut, and Plotly reads "1" as a number.
+function labelAxis(labels, room) {
+  const ticktext = labels.map((label) => shortLabel(label, room));
+  return { tickvals: labels.map((_, place) => place), ticktext, showgrid: false };
+}
+
+const plotlyLoaded = new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+
+// A box of fixed height, drawn once it comes near the screen.
+function chart(description, height, traces, layout) {
+  const box = element("div.chart");
+  Object.assign(box, { role: "img", ariaLabel: description });
+  box.style.height = `${height}px`;
+  const axis = { automargin: true, fixedrange: true, gridcolor: GRID, zeroline: false };
+  const whole = {
+    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: "#3c4858" },
+    margin: { l: 8, r: 8, t: 8, b: 8 },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
+    dragmode: false,
+    ...layout,
+    xaxis: { ...axis, ...layout.xaxis },
+    yaxis: { ...axis, ...layout.yaxis },
+  };
+  const watcher = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && box.draw(), {
+    rootMargin: "600px",
+  });
+  box.draw = () => {
+    watcher.disconnect();
+    if (box.isConnected && !box.data) Plotly.newPlot(box, traces, whole, { displayModeBar: false, responsive: true });
+  };
+  box.discard = () => {
+    watcher.disconnect();
+    if (box.data) Plotly.purge(box);
+  };
+  plotlyLoaded.then(() => box.isConnected && watcher.observe(box));
+  return box;
+}
+
+window.addEventListener("beforeprint", () => document.querySelectorAll(".chart").forEach((box) => box.draw()));

@@ -1,0 +1,103 @@
+// The scores of one window: averages, classes and the taxonomy.
+"use strict";
+
+const FALL = -0.05;
+const CLASSES_AT_FIRST = 15;
+
+const hasChanges = (rows) => rows.some((row) => row.change != null);
+const weekColumn = (rows) => hasChanges(rows) && ["On the week", "td.number", (row) => change(row.change)];
+const scoreColumn = (heading, name, kind = "td.number.optional") => [heading, kind, (row) => decimal(row[name])];
+
+function averageTable(model, view) {
+  const [card] = view.scorecard;
+  const columns = [
+    ["Average", "th", (row) => titled(row.average)],
+    scoreColumn("F1", "f1", "td.number"),
+    ["Interval", "td.number", interval],
+    weekColumn(view.averages),
+    scoreColumn("Precision", "precision"),
+    scoreColumn("Recall", "recall"),
+  ];
+  const others = [
+    [model.facts.task === "multilabel" ? "Exact match" : "Accuracy", card.accuracy],
+    ["balanced accuracy", card.balanced_accuracy], ["MCC", card.mcc], ["kappa", card.cohen_kappa],
+  ].filter(([, value]) => value != null);
+  const content = [
+    table(columns, view.averages),
+    element("p.note", others.map(([name, value]) => `${name} ${decimal(value)}`).join(" · ")),
+    view.key.place === 1 && (isScoredFile || view.key.period === "7d") && model.facts.advice && element("p", model.facts.advice),
+  ];
+  return section("averages", "Averages", content,
+    "Macro counts every class alike, micro every row alike, and weighted each class by its size.",
+    card.is_low_support && " Some class has under 10 true rows, so the intervals may be too narrow.");
+}
+
+function averageRadar(view) {
+  const rows = [...view.averages, view.averages[0]];
+  const values = rows.flatMap((row) => [row.f1, row.precision, row.recall]).filter((value) => value != null);
+  const floor = Math.max(0, Math.floor(10 * Math.min(...values) - 0.5) / 10);
+  const traces = [["F1", "f1"], ["Precision", "precision"], ["Recall", "recall"]].map(([name, column], turn) => ({
+    type: "scatterpolar", mode: "lines", name, line: LINES[turn], hovertemplate: "%{theta}: %{r:.3f}",
+    r: rows.map((row) => row[column]), theta: rows.map((row) => titled(row.average)),
+    ...(turn === 0 && { fill: "toself", fillcolor: `${COLOURS.blue}1a` }),
+  }));
+  const polar = {
+    gridshape: "linear",
+    radialaxis: { range: [floor, 1], angle: 90, tickangle: 90, nticks: 4, showline: false, gridcolor: "#dfe4ea", tickfont: { size: 10 } },
+    angularaxis: { rotation: 90, direction: "clockwise", linecolor: COLOURS.grey, gridcolor: "#dfe4ea" },
+  };
+  const layout = { polar, margin: { l: 70, r: 70, t: 28, b: 44 }, legend: { orientation: "h", x: 0, y: -0.1 } };
+  return section("radar", "The averages side by side", chart("A radar of the averages", 300, traces, layout),
+    `An even shape means that the averages agree; a dent is one that sees a weakness the others hide. The centre is ${floor}.`);
+}
+
+function classTable(view) {
+  if (!view.classes.length) return null;
+  const columns = [
+    ["Class", "th", (row) => [row.label, row.is_low_support && element("small", " *")]],
+    ["", "td", (row) => scoreBar(row, row.change <= FALL)],
+    scoreColumn("F1", "f1", "td.number"),
+    weekColumn(view.classes),
+    scoreColumn("Precision", "precision"),
+    scoreColumn("Recall", "recall"),
+    ["Support", "td.number", (row) => amount(row.support)],
+  ];
+  const kept = hasChanges(view.classes) ? "classes: the weakest, and those that fell most" : "classes";
+  const atFirst = view.classes.length <= 2 * CLASSES_AT_FIRST ? view.classes.length : CLASSES_AT_FIRST;
+  return section("class-scores.wide", "F1 by class, weakest first", table(columns, view.classes, atFirst),
+    "Low recall means the class is missed; low precision means others are taken for it. The dark line is the interval.",
+    view.classes.some((row) => row.change <= FALL) && ` Orange bars fell by ${-FALL} or more.`,
+    view.classes.some((row) => row.is_low_support) && " * Under 10 true rows.",
+    leftOut(view.classes.length, view.classes[0].total, kept, "fct_class_metrics"));
+}
+
+// A label that ends above a level stands for itself there, which is no branch to open.
+function branches(nodes, level, parent, isOnWeakestTrail) {
+  const own = nodes.filter((node) => node.level === level && (level === 1 || node.parent === parent));
+  if (own.length === 1 && own[0].node === parent) return [];
+  const lines = own.map((node) => {
+    const isWeakest = isOnWeakestTrail && node === weakestBranch(own);
+    const children = branches(nodes, level + 1, node.node, isWeakest);
+    const below = children.length > 0 && decimal(node.children_macro_f1);
+    const cells = [element("span", node.node), scoreBar(node), element("span", decimal(node.f1)), element("small", below)];
+    if (!children.length) return element("div.node", cells);
+    return Object.assign(element("details", element("summary.node", cells), children), { open: isWeakest });
+  });
+  const hidden = own.length && own[0].siblings - own.length;
+  return hidden ? [...lines, element("p.note", `and ${amount(hidden)} more with a higher F1`)] : lines;
+}
+
+// A parent can score well while its children are taken for each other.
+function weakestBranch(nodes) {
+  const score = (node) => Math.min(node.f1 ?? 1, node.children_macro_f1 ?? 1);
+  return nodes.reduce((weakest, node) => (score(node) < score(weakest) ? node : weakest));
+}
+
+function taxonomyTree(view) {
+  if (!view.nodes.length) return null;
+  const levels = view.levels.map((row) => `Level ${row.level}: ${decimal(row.f1)} (weight ${row.level_weight.toFixed(2)})`);
+  const head = element("div.node.note", ["Branch", "", "F1", "Below"].map((text) => element("span", text)));
+  const content = [element("p.note", levels.join(" · ")), element("div.tree", head, branches(view.nodes, 1, null, true))];
+  return section("taxonomy", "Taxonomy", content,
+    "Open a branch to go down. “Below” is the mean F1 of its children: where that is the lower one, they are taken for each other.");
+}

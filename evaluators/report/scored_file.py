@@ -1,0 +1,27 @@
+"""A scored file laid out as marts, so that the page and the workbook read it as they read a project."""
+
+import duckdb
+
+from evaluators.metrics.tables import mart_schemas
+from evaluators.metrics.workbench import fetch, put
+from evaluators.scoring.evaluation import Evaluation
+
+_FROM_KERNEL = (
+    *("fct_scorecard", "fct_metric_averages", "fct_class_metrics", "fct_confusion", "fct_class_distribution"),
+    *("fct_taxonomy_levels", "fct_taxonomy_metrics"),
+)
+
+
+def as_marts(result: Evaluation) -> duckdb.DuckDBPyConnection:
+    """One model with one day. The marts that only a run can fill are empty."""
+    kernel = result.kernel
+    for name, schema in mart_schemas().items():
+        if name in _FROM_KERNEL:
+            kernel.build(name)
+        else:
+            put(kernel.connection, schema, [])
+    (card,) = fetch(kernel.connection, "select model_name, primary_average, period_end from fct_scorecard limit 1")
+    days = dict.fromkeys(("first_day", "last_day", "headline_day"), card.pop("period_end"))
+    facts = {"task": kernel.scheme.options.task, "state": "ok", "advice": result.advice}
+    put(kernel.connection, mart_schemas()["dim_models"], [card | days | facts])
+    return kernel.connection
