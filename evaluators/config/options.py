@@ -83,6 +83,8 @@ class Options:
     loss_tiers: list[LossTier] = field(default_factory=list)
     min_support: int = 20
     ramp: list[float] = field(default_factory=lambda: [0.3, 0.5])
+    explainability: Path | dict[str, float] | None = None
+    min_explainability: float = 0.5
 
     def __post_init__(self) -> None:
         try:
@@ -105,6 +107,8 @@ class Options:
             raise InputError("label_separator takes some text, and needs multi-label data")
         if self.min_support < 1 or not all(0 <= step <= 1 for step in self.ramp):
             raise InputError("min_support must be 1 or more, and each ramp step from 0 to 1")
+        if not 0 <= self.min_explainability <= 1:
+            raise InputError("min_explainability must be from 0 to 1")
 
     def _check_tiers(self) -> None:
         _require_weights("loss_tiers", [tier.weight for tier in self.loss_tiers])
@@ -118,6 +122,11 @@ class Options:
     def column(self, role: str) -> str | None:
         """The name that the user gave for a role's column."""
         return next((name for own, name in self.columns.items() if own == role), None)
+
+    @property
+    def dated_references(self) -> list[DatedReference]:
+        listed = [DatedReference(file=self.reference)] if isinstance(self.reference, Path) else self.reference
+        return sorted(listed or [], key=lambda reference: reference.start)
 
     @property
     def is_multilabel(self) -> bool:

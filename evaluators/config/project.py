@@ -8,12 +8,14 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import PositiveInt
 
 from evaluators.config.alerts import AlertSettings, Channel, CheckSettings
+from evaluators.config.discovery import DiscoverySettings
 from evaluators.config.options import Average, Options
 from evaluators.config.warehouse import Warehouse
 from evaluators.errors import InputError, listing, suggestion
 
 # A measure's name starts with what is summed: a column's nulls, or else its absolute values.
 NULLS = "nulls:"
+ATTRIBUTION = "attribution:"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,10 @@ class Model(Options):
     primary_average: Average = "macro"
     watch_columns: list[str] = field(default_factory=list)
     review_columns: list[str] = field(default_factory=list)
+    features: list[str] = field(default_factory=list)
+    discovery: DiscoverySettings = field(default_factory=DiscoverySettings)
+    attributions: list[str] = field(default_factory=list)
+    kpis: Path | None = None
     accept_days: list[date] = field(default_factory=list)
     ledger_days: PositiveInt = 180
     detail_days: PositiveInt = 90
@@ -50,6 +56,7 @@ class Model(Options):
             "samples": None if self.is_multilabel else "task: multilabel",
             "business": None if self.class_weights or self.uses_loss else "class_weights",
             "hierarchical": None if self.taxonomy else "a taxonomy",
+            "explainable": None if self.explainability or self.attributions else "explainability or attributions",
         }.get(self.primary_average)
         if missing:
             raise InputError(f"primary_average: {self.primary_average} needs {missing}")
@@ -59,7 +66,8 @@ class Model(Options):
     @property
     def measures(self) -> dict[str, str]:
         """The sums kept beside the cells, each with the column that it comes from."""
-        return {NULLS + column: column for column in self.watch_columns}
+        sums = {NULLS: self.watch_columns, ATTRIBUTION: self.attributions}
+        return {kind + column: column for kind, columns in sums.items() for column in columns}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from evaluators.config.options import Options
 from evaluators.digest import digest
 from evaluators.errors import InputError, listing, suggestion
+from evaluators.metrics.explainable import coverage_finding, trust_finding
 from evaluators.metrics.hierarchical import Taxonomy
 from evaluators.metrics.labels import LabelRules, case_finding
 from evaluators.metrics.reference import Reference
@@ -17,6 +19,8 @@ class Scheme:
     options: Options
     references: list[Reference] = field(default_factory=list)
     taxonomy: Taxonomy | None = None
+    # The rows of the explainability file, or why it could not be read.
+    score_table: list[tuple[str, float]] | str = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.options.class_set == "reference" and not self.references:
@@ -35,6 +39,25 @@ class Scheme:
     def class_weights(self) -> dict[str, float]:
         weights = self.options.business_weights
         return {self.rules.resolve(label) or label: weight for label, weight in weights.items()}
+
+    @cached_property
+    def _scores(self) -> dict[str, float] | str:
+        """The given E of each class, or what is wrong with them. That is a finding, and blocks nothing."""
+        given = self.options.explainability
+        rows = list(given.items()) if isinstance(given, dict) else self.score_table
+        if isinstance(rows, str):
+            return rows
+        origin, scores = given if isinstance(given, Path) else "explainability", dict[str, float]()
+        if wrong := [f"{label}: {score:g}" for label, score in rows if not 0 <= score <= 1]:
+            return f"{origin} has scores outside [0, 1] ({listing(wrong, 5)}). Scale them to lie from 0 to 1."
+        for written, score in rows:
+            if (label := self.rules.resolve(written)) is not None and scores.setdefault(label, score) != score:
+                return f"{origin} has two scores for '{label}'. Keep one."
+        return scores
+
+    @property
+    def explainability(self) -> dict[str, float]:
+        return {} if isinstance(self._scores, str) else self._scores
 
     @property
     def tree_digest(self) -> str:
@@ -63,4 +86,10 @@ class Scheme:
         found = {"label_case": case_finding(labels)}
         if self.taxonomy:
             found["taxonomy_coverage"] = self.taxonomy.finding(labels)
+        if isinstance(self._scores, str):
+            found["explainability"] = f"{self._scores} There is no explainable macro until it is mended."
+        elif self.options.explainability:
+            found["explainability"] = coverage_finding(self._scores, labels)
+            present = {label: score for label, score in self._scores.items() if label in labels}
+            found["low_explainability"] = trust_finding(present, self.options.min_explainability)
         return found

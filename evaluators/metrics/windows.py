@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -10,6 +10,7 @@ from functools import cached_property
 from evaluators.digest import digest
 from evaluators.metrics.dictionary import Dictionary
 from evaluators.metrics.dynamic import Pool
+from evaluators.metrics.explainable import completed
 from evaluators.metrics.reference import Reference, reference_on
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import Row, day_number
@@ -43,9 +44,10 @@ class ClassList:
         columns = [sorted(values.items()) for values in self._columns.values()]
         return digest(columns, size, self.discovered_weight)
 
-    def rows(self) -> dict[str, dict[str, float]]:
+    def rows(self, labels: Collection[str]) -> dict[str, dict[str, float]]:
         rows: dict[str, dict[str, float]] = defaultdict(dict)
-        for column, values in self._columns.items():
+        columns = self._columns | {"explainability": completed(self.explainability, labels)}
+        for column, values in columns.items():
             for label, value in values.items():
                 rows[label][column] = value
         return rows
@@ -67,6 +69,8 @@ class ClassLists:
                 reference_on(day, self._scheme.references),
                 self._scheme.class_weights,
                 self._pool.weights(day) if self._pool else {},
+                self._scheme.explainability,
+                self._pool.discovered_weight(day) if self._pool else 0.0,
             )
         return self._lists[era]
 
@@ -85,9 +89,13 @@ class WindowPlan:
     def __init__(self, dictionary: Dictionary) -> None:
         self.tables: dict[str, list[Row]] = {"windows": [], "class_lists": []}
         self._dictionary = dictionary
-        self._list_ids: dict[str, int] = {}
+        self._list_ids: dict[tuple[str, str], int] = {}
 
-    def add(self, model_name: str, scheme: Scheme, primary: str, windows: Iterable[Window]) -> None:
+    def add(
+        self, model_name: str, scheme: Scheme, primary: str, windows: Iterable[Window], labels: Collection[str] = ()
+    ) -> None:
+        """`labels` are the model's own, where the dictionary also holds those of other models."""
+        labels = {*(labels or self._dictionary.classes), *scheme.rules.declared}
         shared = {"model_name": model_name, "primary_average": primary, **window_settings(scheme)}
         self.tables["windows"] += [
             shared
@@ -97,20 +105,21 @@ class WindowPlan:
                 "period_days": PERIODS[window.period],
                 "period_end": window.end,
                 "day_number": day_number(window.end),
-                "class_list_id": self._list_id(window.classes),
+                "class_list_id": self._list_id(model_name, window.classes, labels),
                 "discovered_weight": window.classes.discovered_weight,
             }
             for window in windows
         ]
 
-    def _list_id(self, classes: ClassList) -> int:
-        if classes.digest not in self._list_ids:
-            list_id = self._list_ids[classes.digest] = len(self._list_ids)
+    def _list_id(self, model_name: str, classes: ClassList, labels: Collection[str]) -> int:
+        key = model_name, classes.digest
+        if key not in self._list_ids:
+            list_id = self._list_ids[key] = len(self._list_ids)
             self.tables["class_lists"] += [
                 {"class_list_id": list_id, "class_id": self._dictionary.class_id(label), **values}
-                for label, values in classes.rows().items()
+                for label, values in classes.rows(labels).items()
             ]
-        return self._list_ids[classes.digest]
+        return self._list_ids[key]
 
 
 def window_settings(scheme: Scheme) -> dict[str, object]:

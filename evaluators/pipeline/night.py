@@ -7,7 +7,7 @@ from evaluators.pipeline.run import Run
 
 log = logging.getLogger("classwatch")
 
-STEPS = ("count", "relabel", "score", "check", "alert", "publish", "notify")
+STEPS = ("count", "relabel", "discover", "score", "explain", "correlate", "check", "alert", "publish", "notify")
 
 
 def run_step(run: Run, step: str) -> None:

@@ -1,7 +1,7 @@
 """Step 3. Choose each stale window's classes and weights, and have dbt build the marts for them."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from evaluators.digest import digest
@@ -17,6 +17,8 @@ from evaluators.metrics.windows import (
     taxonomy_tables,
     window_settings,
 )
+from evaluators.pipeline.attributions import AttributionSums, versions
+from evaluators.pipeline.discover import discoveries
 from evaluators.pipeline.history import History
 from evaluators.pipeline.relabel import known_labels, load_dictionary, save_dictionary
 from evaluators.pipeline.run import Run
@@ -77,8 +79,12 @@ def _plan(run: Run, name: str) -> Plan | None:
     engine, model, scheme = run.engine, run.project.models[name], run.scheme(name)
     cells, memos = Marks(engine, name, "relabel").done, Memos(engine, name)
     levels = scheme.taxonomy and scheme.taxonomy.level_weights
-    settings = digest(window_settings(scheme), levels, model.primary_average)
-    weighing = (scheme.references, scheme.class_weights, model.min_support, model.ramp)
+    # Attributions are summed with the cells, so a day's mark covers them too.
+    attributions = [] if model.explainability else model.attributions
+    settings = digest(window_settings(scheme), levels, model.primary_average, attributions)
+    discovered = discoveries(engine, name) if model.features else []
+    explaining = model.attributions, model.min_explainability, model.explainability, scheme.score_table
+    weighing = (scheme.references, scheme.class_weights, model.min_support, model.ramp, discovered, explaining)
     inputs = digest(cells, settings, weighing, memos.get("volumes"))
     marks, counted = Marks(engine, name, "score"), History(engine, name).counted
     if (memos.get("scored from") == inputs and not run.full_refresh) or not (counted or marks.days):
@@ -88,7 +94,7 @@ def _plan(run: Run, name: str) -> Plan | None:
     labels = known_labels(engine, name).labels
     if labels:
         scheme.check_class_weights(labels)
-    pool = Pool(scheme, class_days)
+    pool = Pool(scheme, class_days, discovered)
     lists = ClassLists(scheme, pool)
     days = days_between(counted[0].day, counted[-1].day) if counted else []
     wanted = {
@@ -99,8 +105,22 @@ def _plan(run: Run, name: str) -> Plan | None:
     }
     stale = marks.outdated(wanted) | (wanted if run.full_refresh else {})
     windows = [Window(period, day, lists.on(day)) for day, mark in stale.items() if mark for period in PERIODS]
+    if attributions and windows:
+        windows = _by_version(run, name, windows)
     classes: list[Row] = [{**row, "model_name": name} for row in pool.classes(days[0], days[-1])] if days else []
     return Plan(name, scheme, labels, classes, windows, marks, stale, inputs)
+
+
+def _by_version(run: Run, name: str, windows: list[Window]) -> list[Window]:
+    """Each version's classes weigh by their own attributions in the window."""
+    sums = AttributionSums(run, name, {window.end for window in windows})
+    return [
+        Window(
+            own.period, own.end, replace(own.classes, explainability=sums.scores(version, own.period, own.end)), version
+        )
+        for version in versions(run, name)
+        for own in windows
+    ]
 
 
 def _class_days(engine: Engine, name: str) -> list[ClassDay]:
@@ -125,7 +145,8 @@ def _hand_over(run: Run, plans: list[Plan]) -> None:
     windows = WindowPlan(dictionary)
     trees: dict[str, list[Row]] = {"taxonomy_nodes": [], "taxonomy_levels": []}
     for plan in plans:
-        windows.add(plan.name, plan.scheme, run.project.models[plan.name].primary_average, plan.windows)
+        primary = run.project.models[plan.name].primary_average
+        windows.add(plan.name, plan.scheme, primary, plan.windows, plan.labels)
         for table, rows in taxonomy_tables(plan.name, plan.scheme, plan.labels, dictionary):
             trees[table] += rows
     save_dictionary(engine, dictionary)

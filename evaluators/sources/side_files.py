@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from datetime import date
 from math import isfinite
@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from evaluators.config.options import DatedReference, Options, PathLabels
+from evaluators.config.options import Options, PathLabels
 from evaluators.errors import InputError, listing
 from evaluators.metrics.hierarchical import Taxonomy
 from evaluators.metrics.label_sets import split_label_sets
@@ -25,19 +25,16 @@ from evaluators.sources.values import number
 LABEL: Names = (*USUAL_NAMES["true_label"], "class class_name category intent")
 _COUNT: Names = ("count counts", "n rows row_count support frequency freq examples num_examples", "share proportion")
 _SPLIT: Names = ("split", "subset partition")
+_SCORE: Names = ("score", "explainability explainability_score e value")
 _CHILD: Names = ("label", "child node class category name")
 _PARENT: Names = ("parent", "parent_label parent_class parent_category parent_node")
 
 
 def load_scheme(connection: duckdb.DuckDBPyConnection, options: Options, root: Path) -> Scheme:
-    listed = options.reference or []
-    dated = [DatedReference(file=listed)] if isinstance(listed, Path) else listed
+    dated = options.dated_references
     if len({reference.start for reference in dated}) < len(dated):
         raise InputError("Each reference after the first needs a `from` date of its own.")
-    references = [
-        _read_reference(connection, reference.file, reference.start, options, root)
-        for reference in sorted(dated, key=lambda reference: reference.start)
-    ]
+    references = [_read_reference(connection, own.file, own.start, options, root) for own in dated]
     taxonomy = None
     if isinstance(options.taxonomy, PathLabels):
         taxonomy = Taxonomy(separator=options.taxonomy.separator)
@@ -45,7 +42,13 @@ def load_scheme(connection: duckdb.DuckDBPyConnection, options: Options, root: P
             taxonomy = taxonomy.weighted(options.level_weights, len(options.level_weights))
     elif options.taxonomy:
         taxonomy = _read_taxonomy(connection, options.taxonomy, options, root)
-    return Scheme(options, references, taxonomy)
+    scores: list[tuple[str, float]] | str = []
+    if isinstance(options.explainability, Path):
+        try:
+            scores = _read_scores(connection, options.explainability, options, root)
+        except InputError as error:
+            scores = str(error)
+    return Scheme(options, references, taxonomy, scores)
 
 
 @contextmanager
@@ -64,10 +67,33 @@ def open_side_file(
             yield tables
 
 
+def side_file_signature(path: Path, root: Path) -> list[tuple[str, str]]:
+    """Changes when the file does, and tells without opening it."""
+    stats = {name: file.stat() for name, file in find_files(str(path), root).items() if file.exists()}
+    return [(name, f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}") for name, stat in stats.items()]
+
+
 def required(table: Table, role: str, names: Names) -> Column:
     if column := table.usual(role, names):
         return column
     raise InputError(f"{table.name} needs a column named '{role}'. {table.found()}")
+
+
+def _read_scores(
+    connection: duckdb.DuckDBPyConnection, path: Path, options: Options, root: Path
+) -> list[tuple[str, float]]:
+    found = []
+    with open_side_file(connection, path, options, root, keys(LABEL + _SCORE)) as tables:
+        for table in tables:
+            label, score = table.text(required(table, "label", LABEL)), required(table, "score", _SCORE)
+            columns = f"{label}, {number(table, score, options)}, {table.text(score)}"
+            found += connection.execute(f"select {columns} from {table.sql} where trim({label}) <> ''").fetchall()
+    for label, value, text in found:
+        if value is not None and not isfinite(value):
+            raise InputError(f"{path}: the score of '{label}' is '{text}', which is not a number from 0 to 1.")
+    if not (scores := [(label, value) for label, value, _ in found if value is not None]):
+        raise InputError(f"{path} has no scores.")
+    return scores
 
 
 def _read_taxonomy(connection: duckdb.DuckDBPyConnection, path: Path, options: Options, root: Path) -> Taxonomy:
@@ -95,11 +121,21 @@ def taxonomy_from_edges(edges: list[tuple[str, str | None]], options: Options) -
     return taxonomy.weighted(options.level_weights, max(map(len, taxonomy.paths.values())))
 
 
+def open_reference(
+    connection: duckdb.DuckDBPyConnection, path: Path, options: Options, root: Path
+) -> AbstractContextManager[list[Table]]:
+    known = keys(LABEL + _COUNT + _SPLIT + USUAL_NAMES["predicted_label"])
+    return open_side_file(connection, path, options, root, known | set(map(key, options.columns.values())))
+
+
+def reference_label(table: Table, options: Options) -> Column:
+    return table.named(options.column("true_label") or "true_label") or required(table, "label", LABEL)
+
+
 def _read_reference(
     connection: duckdb.DuckDBPyConnection, path: Path, start: date, options: Options, root: Path
 ) -> Reference:
-    known = keys(LABEL + _COUNT + _SPLIT + USUAL_NAMES["predicted_label"])
-    with open_side_file(connection, path, options, root, known | set(map(key, options.columns.values()))) as tables:
+    with open_reference(connection, path, options, root) as tables:
         union = " union all ".join(_reference_rows(table, options) for table in tables)
         connection.execute(
             "create or replace temp table reference_cells as select split, truth, prediction, "
@@ -123,8 +159,8 @@ def _read_reference(
 
 
 def _reference_rows(table: Table, options: Options) -> str:
-    truth, prediction = (table.named(options.column(role) or role) for role in ("true_label", "predicted_label"))
-    truth = truth or required(table, "label", LABEL)
+    truth = reference_label(table, options)
+    prediction = table.named(options.column("predicted_label") or "predicted_label")
     count = table.usual("count", _COUNT)
     return (
         f"select lower(trim(coalesce({table.text(table.usual('split', _SPLIT))}, ''))) as split, "

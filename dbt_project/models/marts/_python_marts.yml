@@ -41,7 +41,7 @@ sources:
           - {name: origin, data_type: string, description: "reference, initial (the first seven labelled days), live or discovered."}
           - {name: first_seen, data_type: date}
           - {name: registered_on, data_type: date, description: "The day it joined the dynamic macro's pool."}
-          - {name: status, data_type: string, description: "active, ramping, candidate or predicted_only."}
+          - {name: status, data_type: string, description: "active, ramping, candidate or predicted_only; for a discovered class that has left, known, dismissed or expired."}
           - {name: pool_weight, data_type: double, description: "Its weight in the dynamic macro on the model's last day."}
           - {name: labeled_rows, data_type: bigint}
 
@@ -194,7 +194,7 @@ sources:
           - {name: labeled_rows, data_type: bigint, description: Its members that carry a true label.}
           - {name: nearest_class, data_type: string, description: The known class that it is least separated from.}
           - {name: separation, data_type: double, description: "The distance to that class's centre, in its standard deviations."}
-          - {name: example_ids, data_type: string, description: "Up to 20 prediction ids to label, nearest its centre first, as a JSON list."}
+          - {name: example_ids, data_type: string, description: "Up to 20 prediction ids to label, unlabelled and nearest its centre first, as a JSON list."}
 
       - name: fct_class_explainability
         description: "One row per model, version and class, over the 28 days to the version's last labelled day."
@@ -234,7 +234,7 @@ sources:
           - {name: share_change, data_type: double}
 
       - name: fct_kpi_correlations
-        description: "One row per model, business figure and offline metric: how their day-to-day changes go together."
+        description: "One row per model, business figure and offline metric: how their day-to-day changes, less each weekday's usual one, go together over the last 180 days."
         data_tests:
           - unique_grain: {arguments: {columns: [model_name, kpi, metric]}}
         columns:
