@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from evaluators.cli import project, score, setup
+from evaluators.cli import outputs, project, score, setup
 from evaluators.cli.terminal import complain
 from evaluators.errors import InputError, WarehouseError
 
@@ -21,6 +21,8 @@ app.command()(setup.check)
 app.command()(project.run)
 app.command()(score.score)
 app.command()(project.compare)
+app.command()(outputs.report)
+app.command()(outputs.export)
 app.command()(project.forget)
 app.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})(project.dbt)
 

@@ -35,7 +35,7 @@ _QUERIES.globals |= {
 
 @dataclass(frozen=True)
 class View:
-    """One slice over one window. `key` has the slice key, and the slice's `place` among the model's `slice_count`."""
+    """One slice over one window. `key` has the slice key, and its `slice_rank` in the model's `slice_count`."""
 
     key: Row
     sections: Sections
@@ -68,12 +68,22 @@ class ModelContents:
 
     @property
     def failing_checks(self) -> list[Row]:
-        """Those worth a reader's time. A block is told apart, as the model's state."""
+        """Those worth a reader's time, less any that only repeats the model's state."""
+        repeats = {"blocked": "required_columns", "no_labels": "label_coverage"}.get(self.facts["state"])
         return [
             check
             for check in self.sections["checks"]
-            if check["is_failing"] and check["severity"] != "info" and check["check_name"] != "required_columns"
+            if check["is_failing"] and check["severity"] != "info" and check["check_name"] != repeats
         ]
+
+    @property
+    def has_urgent_check(self) -> bool:
+        """Logs that are late or held back raise no alert, which must not pass for good news."""
+        return any(row["severity"] == "critical" or row["check_name"] == "freshness" for row in self.failing_checks)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.facts["state"] in ("blocked", "critical", "warning") or self.has_urgent_check
 
 
 def query(marts: duckdb.DuckDBPyConnection, name: str) -> list[Row]:
@@ -87,18 +97,20 @@ def read_contents(
     windows = ", ".join(f"({DUCKDB.quote(period)}, {PERIOD_DAYS[period]})" for period in periods)
     marts.execute(
         "create or replace temp table report_views as "
-        "select row_number() over (order by model_name, place, day_count) as view_id, * "
-        f"from ({_sql('slices')}), (values {windows}) as periods (period, day_count) where place <= {most_slices}"
+        "select row_number() over (order by model_name, slice_rank, day_count) as view_id, * "
+        f"from ({_sql('slices')}), (values {windows}) as periods (period, day_count) "
+        f"where slice_rank <= {most_slices}"
     )
     of_view = _grouped(marts, VIEW_SECTIONS, "view_id")
     of_model = _grouped(marts, MODEL_SECTIONS, "model_name")
     views = defaultdict(list)
     for key in fetch(marts, "from report_views order by view_id"):
         views[key["model_name"]].append(View(key, of_view[key["view_id"]]))
-    return [
+    models = [
         ModelContents(facts, of_model[facts["model_name"]], views[facts["model_name"]])
         for facts in query(marts, "models")
     ]
+    return sorted(models, key=lambda model: not model.needs_attention)
 
 
 def _sql(name: str) -> str:

@@ -62,7 +62,7 @@ def _write(path: Path, models: Sequence[ModelContents], **context: object) -> No
 def _model_json(model: ModelContents, byte_budget: int) -> Markup:
     """The pooled slice, then as many of the others as fit."""
     slices: list[str] = []
-    for _, views in groupby(model.views, lambda view: view.key["place"]):
+    for _, views in groupby(model.views, lambda view: view.key["slice_rank"]):
         encoded = ",".join(_json(_view(view)) for view in views)
         byte_budget -= len(encoded.encode())
         if slices and byte_budget < 0:

@@ -25,3 +25,7 @@ def as_marts(result: Evaluation) -> duckdb.DuckDBPyConnection:
     facts = {"task": kernel.scheme.options.task, "state": "ok", "advice": result.advice}
     put(kernel.connection, mart_schemas()["dim_models"], [card | days | facts])
     return kernel.connection
+
+
+def scored_name(marts: duckdb.DuckDBPyConnection) -> str:
+    return str(fetch(marts, "from dim_models")[0]["model_name"])

@@ -22,19 +22,20 @@ function element(description, ...children) {
 
 const code = (label) => element("code", label);
 
-function change(value) {
+// A change is coloured only where the two intervals do not overlap.
+function change({ change: value, is_clear_change: isClear }) {
   if (value == null) return "-";
   const size = decimal(Math.abs(value));
-  const direction = value <= -0.01 ? ".down" : value >= 0.01 ? ".up" : "";
+  const direction = !isClear ? "" : value < 0 ? ".down" : ".up";
   return element(`span.change${direction}`, (value < 0 && Number(size) ? "-" : "+") + size);
 }
 
 // A bar to the row's F1, crossed by a line over its interval.
-function scoreBar(row, hasFallen = false) {
+function scoreBar(row) {
   const [fill, whisker] = [element("i"), element("u")];
   fill.style.width = percent(row.f1 ?? 0);
   Object.assign(whisker.style, { left: percent(row.f1_lower), width: percent(row.f1_upper - row.f1_lower) });
-  const bar = element(hasFallen ? "span.bar.fell" : "span.bar", fill, row.f1_lower != null && whisker);
+  const bar = element(row.is_clear_change && row.change < 0 ? "span.bar.fell" : "span.bar", fill, row.f1_lower != null && whisker);
   bar.title = `95% interval: ${interval(row)}`;
   return bar;
 }

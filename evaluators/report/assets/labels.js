@@ -82,12 +82,12 @@ function shareBars(view, side) {
   const layout = {
     bargap: 0.3,
     xaxis: { tickformat: "~%", rangemode: "tozero" },
-    yaxis: { ...labelAxis(rows.map((row) => row.label), isNarrow() ? 16 : 26), autorange: "reversed", ticksuffix: " " },
+    yaxis: { ...labelAxis(rows.map((row) => row.label), isNarrow() ? 16 : 26), autorange: "reversed", ticklabelstandoff: 4 },
   };
   const title = `${titled(side)} labels${hasReference ? " against training" : ""}`;
   const drift = view.drift.find((row) => row.side === side);
   const meaning = hasReference
-    ? "The largest gaps come first. A model is least sure where its training mix no longer holds."
+    ? "The largest gaps come first. A lasting one means that the model was trained on another mix than it now meets."
     : `Each class's share of the ${side} labels, the largest first. With a reference, its share in training would stand beside it.`;
   return section(`shares-${side}`, title, chart(title, 90 + 22 * rows.length, traces, layout), meaning,
     drift && ` Jensen-Shannon distance ${decimal(drift.js_distance)}, where 0 is the same mix; PSI ${decimal(drift.psi)}.`,

@@ -51,7 +51,7 @@ function describeWindow(model, view) {
   const { period_end: end, day_count: days, slice_count: slices } = view.key;
   const [card] = view.scorecard;
   const dates = isScoredFile ? "" : `${days > 1 ? `${daysBefore(end, days - 1)} to ` : ""}${end}: `;
-  const embedded = model.views.at(-1).key.place;
+  const embedded = model.views.at(-1).key.slice_rank;
   return [
     `${dates}${counted(card.rows_evaluated + card.rows_unlabeled, "row")}, ${percent(card.label_coverage)} labelled.`,
     !view.averages.length && " There are no scores without true labels.",

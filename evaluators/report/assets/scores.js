@@ -1,11 +1,18 @@
 // The scores of one window: averages, classes and the taxonomy.
 "use strict";
 
-const FALL = -0.05;
 const CLASSES_AT_FIRST = 15;
+const OTHER_AVERAGES = {
+  samples: "is the mean of each row's own score",
+  business: "uses your class weights",
+  hierarchical: "mixes the taxonomy's levels",
+  ancestor_set: "credits a near miss for its shared ancestors",
+  dynamic: "eases new classes in",
+  explainable: "favours classes that a few features explain",
+};
 
 const hasChanges = (rows) => rows.some((row) => row.change != null);
-const weekColumn = (rows) => hasChanges(rows) && ["On the week", "td.number", (row) => change(row.change)];
+const weekColumn = (rows) => hasChanges(rows) && [isNarrow() ? "Change" : "On the week", "td.number", change];
 const scoreColumn = (heading, name, kind = "td.number.optional") => [heading, kind, (row) => decimal(row[name])];
 
 function averageTable(model, view) {
@@ -25,10 +32,11 @@ function averageTable(model, view) {
   const content = [
     table(columns, view.averages),
     element("p.note", others.map(([name, value]) => `${name} ${decimal(value)}`).join(" · ")),
-    view.key.place === 1 && (isScoredFile || view.key.period === "7d") && model.facts.advice && element("p", model.facts.advice),
+    view.key.slice_rank === 1 && (isScoredFile || view.key.period === "7d") && model.facts.advice && element("p", model.facts.advice),
   ];
   return section("averages", "Averages", content,
     "Macro counts every class alike, micro every row alike, and weighted each class by its size.",
+    view.averages.map((row) => OTHER_AVERAGES[row.average] && ` ${titled(row.average)} ${OTHER_AVERAGES[row.average]}.`),
     card.is_low_support && " Some class has under 10 true rows, so the intervals may be too narrow.");
 }
 
@@ -46,8 +54,8 @@ function averageRadar(view) {
     radialaxis: { range: [floor, 1], angle: 90, tickangle: 90, nticks: 4, showline: false, gridcolor: "#dfe4ea", tickfont: { size: 10 } },
     angularaxis: { rotation: 90, direction: "clockwise", linecolor: COLOURS.grey, gridcolor: "#dfe4ea" },
   };
-  const layout = { polar, margin: { l: 70, r: 70, t: 28, b: 44 }, legend: { orientation: "h", x: 0, y: -0.1 } };
-  return section("radar", "The averages side by side", chart("A radar of the averages", 300, traces, layout),
+  const layout = { polar, margin: { l: 70, r: 70, t: 28, b: 64 }, legend: { orientation: "h", x: 0, xref: "container", y: 0, yref: "container" } };
+  return section("radar", "The averages side by side", chart("A radar of the averages", 320, traces, layout),
     `An even shape means that the averages agree; a dent is one that sees a weakness the others hide. The centre is ${floor}.`);
 }
 
@@ -55,7 +63,7 @@ function classTable(view) {
   if (!view.classes.length) return null;
   const columns = [
     ["Class", "th", (row) => [row.label, row.is_low_support && element("small", " *")]],
-    ["", "td", (row) => scoreBar(row, row.change <= FALL)],
+    ["", "td", scoreBar],
     scoreColumn("F1", "f1", "td.number"),
     weekColumn(view.classes),
     scoreColumn("Precision", "precision"),
@@ -66,7 +74,7 @@ function classTable(view) {
   const atFirst = view.classes.length <= 2 * CLASSES_AT_FIRST ? view.classes.length : CLASSES_AT_FIRST;
   return section("class-scores.wide", "F1 by class, weakest first", table(columns, view.classes, atFirst),
     "Low recall means the class is missed; low precision means others are taken for it. The dark line is the interval.",
-    view.classes.some((row) => row.change <= FALL) && ` Orange bars fell by ${-FALL} or more.`,
+    hasChanges(view.classes) && " A change is coloured where this interval and that of a week before do not overlap.",
     view.classes.some((row) => row.is_low_support) && " * Under 10 true rows.",
     leftOut(view.classes.length, view.classes[0].total, kept, "fct_class_metrics"));
 }
@@ -75,8 +83,8 @@ function classTable(view) {
 function branches(nodes, level, parent, isOnWeakestTrail) {
   const own = nodes.filter((node) => node.level === level && (level === 1 || node.parent === parent));
   if (own.length === 1 && own[0].node === parent) return [];
-  const lines = own.map((node) => {
-    const isWeakest = isOnWeakestTrail && node === weakestBranch(own);
+  const lines = own.map((node, place) => {
+    const isWeakest = isOnWeakestTrail && place === 0;
     const children = branches(nodes, level + 1, node.node, isWeakest);
     const below = children.length > 0 && decimal(node.children_macro_f1);
     const cells = [element("span", node.node), scoreBar(node), element("span", decimal(node.f1)), element("small", below)];
@@ -84,13 +92,7 @@ function branches(nodes, level, parent, isOnWeakestTrail) {
     return Object.assign(element("details", element("summary.node", cells), children), { open: isWeakest });
   });
   const hidden = own.length && own[0].siblings - own.length;
-  return hidden ? [...lines, element("p.note", `and ${amount(hidden)} more with a higher F1`)] : lines;
-}
-
-// A parent can score well while its children are taken for each other.
-function weakestBranch(nodes) {
-  const score = (node) => Math.min(node.f1 ?? 1, node.children_macro_f1 ?? 1);
-  return nodes.reduce((weakest, node) => (score(node) < score(weakest) ? node : weakest));
+  return hidden ? [...lines, element("p.note", `and ${amount(hidden)} more that do better`)] : lines;
 }
 
 function taxonomyTree(view) {
@@ -99,5 +101,6 @@ function taxonomyTree(view) {
   const head = element("div.node.note", ["Branch", "", "F1", "Below"].map((text) => element("span", text)));
   const content = [element("p.note", levels.join(" · ")), element("div.tree", head, branches(view.nodes, 1, null, true))];
   return section("taxonomy", "Taxonomy", content,
-    "Open a branch to go down. “Below” is the mean F1 of its children: where that is the lower one, they are taken for each other.");
+    "The open branch leads to the weakest class. “Below” is the mean F1 of a branch's children: ",
+    "where it is far under the branch's own, they are taken for each other.");
 }

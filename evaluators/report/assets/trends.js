@@ -71,7 +71,8 @@ function trendChart(description, allSeries, nameOf, model, view) {
   const days = [...new Set(runs.flat(2).map((point) => point.day))].sort();
   if (days.length < 2) return null;
   const traces = allSeries.flatMap((series, turn) => lineWithBand(runs[turn], nameOf(series.name), LINES[turn]));
-  const layout = { hovermode: "x unified", xaxis: dateAxis(days), ...eventMarks(model, days[0], days.at(-1)) };
+  const axes = { xaxis: dateAxis(days), yaxis: { ticklabelstandoff: 4 } };
+  const layout = { hovermode: "x unified", ...axes, ...eventMarks(model, days[0], days.at(-1)) };
   return chart(description, 320, traces, layout);
 }
 
@@ -86,7 +87,7 @@ function averageTrend(model, view) {
 function classTrend(model, view) {
   const figure = trendChart("F1 of the classes to watch", view.class_trends, (label) => shortLabel(label, 22), model, view);
   return figure && section("class-trend", "Classes to watch", figure,
-    "Classes with an open alert, then the weakest. A step points to a release or a broken input, and a slope to drift.");
+    "Classes with an open alert, then the weakest. Two that fall together are often being taken for each other.");
 }
 
 function volumeTrend(model) {

@@ -33,6 +33,6 @@ select
             model_version = '*' desc,
             row_count desc,
             model_version, segment_name, segment_value
-    ) as place
+    ) as slice_rank
 from slices
 left join alerting using (model_name, model_version, segment_name, segment_value)

@@ -2,7 +2,7 @@
 with days as (
     select * replace (period_end - cast(ago as integer) as period_end)
     from report_views, range(366) as back (ago)
-    where ago < if(place = 1, 366, 90)
+    where ago < if(slice_rank = 1, 366, 90)
 )
 
 select view_id, average as name, {{ series }}
