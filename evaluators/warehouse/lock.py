@@ -14,6 +14,8 @@ from filelock import FileLock, Timeout
 
 from evaluators.errors import WarehouseError
 
+LEASE = "lease.json"
+
 
 class BusyError(WarehouseError):
     """Another run has the warehouse."""
@@ -23,16 +25,15 @@ class BusyError(WarehouseError):
 def exclusive(folder: Path, run_id: str, lease_seconds: float = 0) -> Iterator[None]:
     """Hold the warehouse. With `lease_seconds`, keep it for `run_id` that long afterwards."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock, lease = FileLock(folder / "lock"), folder / "lease.json"
+    lock, lease = FileLock(folder / "lock"), folder / LEASE
     try:
         lock.acquire(timeout=1)
     except Timeout:
         raise BusyError("Another classwatch run is using this warehouse. Try again when it ends.") from None
     try:
-        held = json.loads(lease.read_text()) if lease.exists() else {"run_id": run_id}
-        if held["run_id"] != run_id and held["until"] > time.time():
+        if (holder := _holder(lease)) not in (None, run_id):
             raise BusyError(
-                f"The run '{held['run_id']}' is using this warehouse. Try again when it ends, "
+                f"The run '{holder}' is using this warehouse. Try again when it ends, "
                 f"or delete {lease} if that run is dead."
             )
         _renew(lease, run_id, lease_seconds)
@@ -42,6 +43,21 @@ def exclusive(folder: Path, run_id: str, lease_seconds: float = 0) -> Iterator[N
             _renew(lease, run_id, lease_seconds)
     finally:
         lock.release()
+
+
+def release(folder: Path, run_id: str) -> None:
+    """End this run's lease, if it has one. The warehouse is not opened, as it may be what failed."""
+    if _holder(folder / LEASE) == run_id:
+        with exclusive(folder, run_id, lease_seconds=0):
+            pass
+
+
+def _holder(lease: Path) -> str | None:
+    try:
+        held = json.loads(lease.read_text())
+    except FileNotFoundError:
+        return None
+    return str(held["run_id"]) if held["until"] > time.time() else None
 
 
 def _renew(lease: Path, run_id: str, seconds: float) -> None:

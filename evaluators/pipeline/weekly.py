@@ -1,0 +1,43 @@
+"""The weekly digest: written beside the marts, and sent to each channel once a week."""
+
+from datetime import timedelta
+
+from evaluators.alerts.notification import send
+from evaluators.config.project import Project
+from evaluators.errors import WarehouseError
+from evaluators.pipeline.run import Run
+from evaluators.report.digest import weekly_digest
+from evaluators.warehouse.marks import Memos
+from evaluators.warehouse.publish import open_marts
+
+
+def write_digest(project: Project) -> str:
+    text = _digest(project)
+    draft = project.output_folder / ".digest.md.new"
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(project.output_folder / "digest.md")
+    return text
+
+
+def send_digest(session: Run) -> list[str]:
+    """Send it to the channels that have not had this week's, and name them. A week starts on Monday."""
+    monday = str(session.today - timedelta(session.today.weekday()))
+    memos = Memos(session.engine, model_name="")  # the digest is no one model's
+    sent, failures = [], []
+    for channel in session.project.notify:
+        memo = f"digest week {channel.url_env} {channel.models}"
+        if memos.get(memo) == monday:
+            continue
+        if failure := send(channel, "classwatch: the weekly digest", _digest(session.project, channel.models)):
+            failures.append(failure)
+        else:
+            memos.set(memo, monday)
+            sent.append(channel.url_env)
+    if failures:
+        raise WarehouseError(f"The digest was not sent, as {', and '.join(failures)}. Sending again tries only that.")
+    return sent
+
+
+def _digest(project: Project, models: list[str] | None = None) -> str:
+    with open_marts(project.marts_path) as marts:
+        return weekly_digest(marts, models or list(project.models))
