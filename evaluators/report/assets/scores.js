@@ -62,7 +62,7 @@ function averageRadar(view) {
 function classTable(view) {
   if (!view.classes.length) return null;
   const columns = [
-    ["Class", "th", (row) => [row.label, row.is_low_support && element("small", " *")]],
+    ["Class", "th", (row) => [row.label, row.is_low_support && element("small", " †")]],
     ["", "td", scoreBar],
     scoreColumn("F1", "f1", "td.number"),
     weekColumn(view.classes),
@@ -75,7 +75,7 @@ function classTable(view) {
   return section("class-scores.wide", "F1 by class, weakest first", table(columns, view.classes, atFirst),
     "Low recall means the class is missed; low precision means others are taken for it. The dark line is the interval.",
     hasChanges(view.classes) && " A change is coloured where this interval and that of a week before do not overlap.",
-    view.classes.some((row) => row.is_low_support) && " * Under 10 true rows.",
+    view.classes.some((row) => row.is_low_support) && " † Under 10 true rows.",
     leftOut(view.classes.length, view.classes[0].total, kept, "fct_class_metrics"));
 }
 

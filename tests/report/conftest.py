@@ -1,0 +1,44 @@
+import shutil
+
+import numpy as np
+import pytest
+from filelock import FileLock
+
+from tests.report.hostile import LABELS, MODEL, SEGMENT
+from tests.support import Workspace, day, make_log
+
+
+@pytest.fixture(scope="session")
+def odd_project(tmp_path_factory):
+    """Hostile text in every place that takes users' text, beside a model with no labels and a blocked one."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if base.name.startswith("popen-") else base
+    project = Workspace(shared / "odd_project")
+    with FileLock(shared / "odd_project.lock"):
+        if not project.config.exists():
+            log = make_log(16, 1500, LABELS, model_version=LABELS[:2], **{SEGMENT: LABELS[2:4], "label": LABELS})
+            is_broken = (log["predicted_at"].dt.date >= day(14)) & (log["true_label"] == LABELS[0])
+            log["predicted_label"] = np.where(is_broken, LABELS[1], log["predicted_label"])
+            project.write("hostile/log.parquet", log)
+            project.write("fresh/log.parquet", make_log(16, 50).drop(columns="true_label"))
+            project.write("broken/log.csv", "<b>x</b>,y\n1,2\n")
+            hostile = {
+                "predictions": "hostile",
+                "segments": [SEGMENT],
+                "review_columns": ["label", SEGMENT],
+                "taxonomy": {"separator": "/"},
+                "columns": {"true_label": "true_label"},
+            }
+            project.configure({MODEL: hostile, "fresh": {"predictions": "fresh"}, "broken": {"predictions": "broken"}})
+            project.run(through=day(15))
+    return project
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(*names):
+        found = next(filter(None, map(shutil.which, names)), None)
+        assert found, f"{names[0]} is not on PATH"
+        return found
+
+    return find

@@ -1,0 +1,204 @@
+"""The page, driven in Chromium."""
+
+import shutil
+from contextlib import contextmanager
+
+import duckdb
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+from evaluators import evaluate
+from evaluators.report.page import write_evaluation_page, write_report
+from tests.report.hostile import LABELS, MODEL, SEGMENT
+from tests.support import POOLED, make_log
+
+pytestmark = pytest.mark.full
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium", "chromium-browser"))
+
+
+@contextmanager
+def opened(browser, path, **options):
+    """Fails on any console message, script error or request for more than the page itself."""
+    page, trouble = browser.new_page(offline=True, **options), []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(str(error)))
+    page.on("request", lambda request: request.url.startswith((path.as_uri(), "data:")) or trouble.append(request.url))
+    page.goto(path.as_uri())
+    yield page
+    page.close()
+    assert trouble == []
+
+
+def report_of(project):
+    return project.root / "output" / "report.html"
+
+
+def draw_all(page):
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator(".chart .plot-container").count() == page.locator(".chart").count()
+
+
+def cells(page, section):
+    """The text of each row of a section's table."""
+    rows = page.locator(f"section.{section}:visible tbody tr")
+    return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))")
+
+
+def traces(page, section):
+    draw_all(page)
+    return page.locator(f"section.{section} .chart").evaluate("chart => chart.data")
+
+
+def test_first_screen_has_each_models_week_and_diagnosis(browser, demo):
+    cards = demo.query(
+        f"from dim_models join fct_scorecard using (model_name) where {POOLED} "
+        "and period = '7d' and period_end = headline_day"
+    )
+    with opened(browser, report_of(demo)) as page:
+        assert page.locator(".card").count() == len(cards)
+        assert "Critical" in page.locator(".card").first.inner_text()
+        for row in cards.itertuples():
+            text = page.locator(".card", has=page.get_by_role("link", name=row.model_name, exact=True)).inner_text()
+            for figure in (row.macro_f1, row.micro_f1, row.weighted_f1, row.weakest_f1):
+                assert f"{figure:.3f}" in text
+            assert f"{row.macro_f1_change:+.3f}" in text
+            assert f"{row.label_coverage:.1%} labelled" in text
+            assert row.weakest_class in text
+        for message in demo.query("from fct_incidents where closed_on is null")["message"]:
+            assert message.replace("`", "") in page.locator(".overview").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("model", "period", "version", "name", "value"),
+    [("products", "28d", "v2", "region", "apac"), ("tickets", "day", "v2", "*", "*")],
+)
+def test_switches_show_the_marts_numbers(browser, demo, model, period, version, name, value):
+    end = demo.value(f"select headline_day from dim_models where model_name = '{model}'")
+    series = (
+        f"model_name = '{model}' and model_version = '{version}' "
+        f"and segment_name = '{name}' and segment_value = '{value}'"
+    )
+    window = f"{series} and period = '{period}' and period_end = '{end}'"
+    days = f"{series} and period_end between date '{end}' - {27 if period == '28d' else 0} and '{end}'"
+    with opened(browser, report_of(demo)) as page:
+        page.select_option("#model", model)
+        page.select_option("#period", period)
+        page.select_option("#version", version)
+        page.select_option("#segment", label="All" if name == "*" else f"{name}: {value}")
+
+        averages = demo.query(f"from fct_metric_averages where {window}")
+        assert {row[0].lower().replace(" ", "_"): row[1:3] for row in cells(page, "averages")} == {
+            row.average: [f"{row.f1:.3f}", f"{row.f1_lower:.3f}–{row.f1_upper:.3f}"] for row in averages.itertuples()
+        }
+        classes = demo.query(f"from fct_class_metrics where {window} order by f1, support desc")
+        assert [(row[0].removesuffix(" †"), row[2], row[-1]) for row in cells(page, "class-scores")] == [
+            (row.label, f"{row.f1:.3f}", f"{row.support:,.0f}") for row in classes.itertuples()
+        ]
+        truth, predicted, _, rows = cells(page, "pairs")[0]
+        pair = f"true_label = '{truth}' and predicted_label = '{predicted}'"
+        assert rows == f"{demo.value(f'select sum(row_count) from fct_confusion where {days} and {pair}'):,.0f}"
+
+        macro = demo.query(
+            f"from fct_metric_averages where {series} and period = '{period}' and average = 'macro' "
+            f"and period_end <= '{end}' order by period_end"
+        )
+        band, line = traces(page, "trend")[:2]
+        assert line["x"][:-1] == list(map(str, macro["period_end"]))
+        assert line["y"][:-1] == pytest.approx(list(macro["f1"]), abs=1e-5)
+        assert band["y"][: len(macro)] == pytest.approx(list(macro["f1_upper"]), abs=1e-5)
+        shares = demo.query(f"from fct_class_distribution where {window} and side = 'true'")
+        _, live = traces(page, "shares-true")
+        assert sorted(live["x"]) == pytest.approx(sorted(shares["live_share"]), abs=1e-6)
+
+
+def test_an_incident_leads_to_its_slice_and_class(browser, demo):
+    with opened(browser, report_of(demo)) as page:
+        page.get_by_role("link", name="Look at region apac").click()
+        assert page.locator("#segment option:checked").inner_text() == "region: apac"
+        assert cells(page, "class-scores")[0][0] == "cable"
+        assert page.locator(".tree").get_by_text("cable").is_visible()
+        assert not page.locator(".tree").get_by_text("footwear").is_visible()
+        page.locator(".tree summary", has_text="clothing").click()
+        assert page.locator(".tree details[open] > summary", has_text="clothing").is_visible()
+        draw_all(page)
+        assert {"▲ critical", "v2 begins"} >= set(page.locator(".trend .annotation-text").all_text_contents()) != set()
+        for link in page.locator("section:visible a").all():
+            assert (demo.root / "output" / link.get_attribute("href")).exists()
+        assert all(section.locator(".meaning").inner_text() for section in page.locator("section:visible").all())
+
+
+def test_hostile_text_stays_text(browser, odd_project):
+    with opened(browser, report_of(odd_project)) as page:
+        page.select_option("#model", MODEL)
+        page.select_option("#version", LABELS[1])
+        page.select_option("#segment", label=f"{SEGMENT}: {LABELS[3]}")
+        draw_all(page)
+        page.locator(".class-trend .chart").hover()
+        assert {row[0].removesuffix(" †") for row in cells(page, "class-scores")} == set(LABELS)
+        ticks = page.locator(".heat-map .ytick").all_text_contents()
+        assert {label for label in LABELS if len(label) <= 22} <= set(ticks)
+        assert LABELS[0] in page.locator(".overview").inner_text()
+        assert page.evaluate("window.hacked") is None
+        assert page.locator("img, .chart a, .overview u, .overview i, .overview script").count() == 0
+
+
+def test_models_with_no_labels_or_no_results_say_so(browser, odd_project):
+    with opened(browser, report_of(odd_project)) as page:
+        assert "Blocked" in page.locator(".card").first.inner_text()
+        assert "<b>x</b>" in page.locator(".card").first.inner_text()
+        page.select_option("#model", "broken")
+        assert "no results yet" in page.locator("#window").inner_text()
+        page.select_option("#model", "fresh")
+        assert "no scores without true labels" in page.locator("#window").inner_text()
+        assert sum(traces(page, "shares-predicted")[0]["x"]) == pytest.approx(1)
+        assert page.locator("section.averages").count() == 0
+
+
+def test_a_phone_needs_no_sideways_scrolling(browser, demo, odd_project):
+    for project in (demo, odd_project):
+        with opened(browser, report_of(project), viewport=PHONE) as page:
+            for number in range(page.locator("#model option").count()):
+                page.select_option("#model", index=number)
+                draw_all(page)
+                assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_a_day_with_no_score_breaks_the_line(browser, demo, tmp_path):
+    with duckdb.connect(shutil.copy(demo.root / "output" / "marts.duckdb", tmp_path)) as marts:
+        marts.execute("delete from fct_metric_averages where period_end = (select max(last_day) - 9 from dim_models)")
+        write_report(marts, tmp_path / "report.html")
+    with opened(browser, tmp_path / "report.html") as page:
+        assert traces(page, "trend")[1]["y"].index(None, -11) == len(traces(page, "trend")[1]["y"]) - 11
+
+
+def test_a_scored_file_of_a_thousand_classes_says_what_it_left_out(browser, tmp_path):
+    log = make_log(1, 60_000, [f"group {n % 40}/class {n}" for n in range(1000)], fold=["1", "2"])
+    result = evaluate(log, by="fold", taxonomy={"separator": "/"})
+    write_evaluation_page(result, tmp_path / "scored.html")
+    assert (tmp_path / "scored.html").stat().st_size < 10_000_000
+    with opened(browser, tmp_path / "scored.html") as page:
+        page.get_by_role("button", name="Show 45 more").click()
+        assert [row[0].removesuffix(" †") for row in cells(page, "class-scores")] == list(result.classes.index[:60])
+        assert "60 of 1,000 classes" in page.locator(".class-scores .meaning").inner_text()
+        assert np.shape(traces(page, "heat-map")[0]["z"]) == (20, 20)
+        assert "15 of 1,000 classes" in page.locator(".shares-true .meaning").inner_text()
+        page.select_option("#segment", label="fold: 2")
+        assert cells(page, "averages")[0][1] == f"{result.groups['2'].averages['f1']['macro']:.3f}"
+
+
+def test_label_sets_have_scores_and_no_matrix(browser, tmp_path):
+    result = evaluate(y_true=[["a", "b"], ["b"], []], y_pred=[["a"], ["b", "c"], []], multilabel=True)
+    write_evaluation_page(result, tmp_path / "sets.html")
+    with opened(browser, tmp_path / "sets.html") as page:
+        draw_all(page)
+        assert [row[:2] for row in cells(page, "averages")] == [
+            [name.capitalize(), f"{f1:.3f}"] for name, f1 in result.averages["f1"].items()
+        ]
+        assert page.locator(".heat-map").count() == 0
