@@ -9,6 +9,7 @@ from pydantic import Field, PositiveInt
 
 @dataclass(frozen=True, kw_only=True)
 class DiscoverySettings:
+    start: date = field(default=date.min, metadata={"alias": "from"})
     # DBSCAN's memory can grow with the square of the sample.
     sample_rows: Annotated[int, Field(ge=100, le=20_000)] = 4000
     min_labels: PositiveInt = 3

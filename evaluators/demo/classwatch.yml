@@ -10,9 +10,12 @@ models:
     segments: [region]
     watch_columns: [brand]
     review_columns: [title, brand]
+    attributions: [shap_title, shap_image, shap_brand, shap_price, shap_seller, shap_weight, shap_colour]
+    kpis: products_kpis.csv
 
   # Routes support tickets. Agents confirm the topic up to three days later; v2 runs in the shadow.
-  # Planted: in week 8 a topic appears that the model was never trained on.
+  # Planted: in week 8 a topic appears that the model was never trained on. So does another, which
+  # the agents have no name for: only its embeddings give it away.
   tickets:
     predictions: logs/tickets/*.csv
     labels: labels/tickets/*.csv
@@ -20,6 +23,8 @@ models:
     segments: [channel]
     shadow_versions: [v2]
     class_weights: {payment: 5, fraud: 5}
+    features: embedding
+    discovery: {from: EMBEDDED_FROM}
 
   # Guesses why an order came back.
   # Planted: from week 9 a carrier's strike multiplies late deliveries. The model itself is unchanged.

@@ -1,6 +1,5 @@
 """A made-up shop's three classifiers, with ten weeks of seeded logs and three planted incidents."""
 
-import shutil
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -8,10 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from evaluators.demo.extras import attributions, business_figures, embeddings
 from evaluators.errors import InputError
 
 DAYS = 70
 SEED = 2027
+EMBEDDED_FROM = 48
 SETTINGS = Path(__file__).with_name("classwatch.yml")
 # Each class has its share of the traffic, its recall, and the class that it is most often taken for.
 Classes = Mapping[str, tuple[float, float, str]]
@@ -55,12 +56,15 @@ def write_shop(folder: Path) -> Path:
         return config
     for name in ("logs/products", "logs/tickets", "labels/tickets", "logs/returns"):
         (folder / name).mkdir(parents=True)
-    random = np.random.default_rng(SEED)
+    # The optional inputs draw from a stream of their own, so that changing them moves no incident.
+    random, extra = np.random.default_rng(SEED), np.random.default_rng(SEED + 1)
     days = [datetime.now(UTC).date() - timedelta(DAYS - number) for number in range(DAYS)]
-    _write_products(folder, random, days)
-    _write_tickets(folder, random, days)
+    _write_products(folder, random, extra, days)
+    _write_tickets(folder, random, extra, days)
     _write_returns(folder, random, days)
-    return Path(shutil.copyfile(SETTINGS, config))
+    settings = SETTINGS.read_text(encoding="utf-8").replace("EMBEDDED_FROM", str(days[EMBEDDED_FROM]))
+    config.write_text(settings, encoding="utf-8")
+    return config
 
 
 def _first_line() -> str:
@@ -101,13 +105,14 @@ def _write_reference(path: Path, classes: Classes) -> None:
     pd.DataFrame(counts).to_csv(path, index=False)
 
 
-def _write_products(folder: Path, random: np.random.Generator, days: list[date]) -> None:
+def _write_products(folder: Path, random: np.random.Generator, extra: np.random.Generator, days: list[date]) -> None:
     _write_reference(folder / "products_train.csv", PRODUCTS)
     parents = {top: "" for top, _ in CATALOGUE} | {family: top for top, family in CATALOGUE}
     parents |= {label: family for (_, family), classes in CATALOGUE.items() for label in classes}
     pd.DataFrame({"label": list(parents), "parent": list(parents.values())}).to_csv(
         folder / "products_taxonomy.csv", index=False
     )
+    accuracy = []
     for number, day in enumerate(days):
         log = _truth(random, PRODUCTS, day, number, 9000)
         size, truth = len(log), log["true_label"]
@@ -124,18 +129,26 @@ def _write_products(folder: Path, random: np.random.Generator, days: list[date])
         )
         broken = (number >= 62) & (truth == "cable") & (log["region"] == "apac") & (random.random(size) < 0.95)
         log.loc[broken, ["predicted_label", "brand"]] = ["charger", None]
-        log.to_parquet(folder / f"logs/products/{day}.parquet", index=False)
+        log.join(attributions(extra, log)).to_parquet(folder / f"logs/products/{day}.parquet", index=False)
+        accuracy.append(float((log["predicted_label"] == truth).mean()))
+    business_figures(extra, days, accuracy).to_csv(folder / "products_kpis.csv", index=False)
 
 
-def _write_tickets(folder: Path, random: np.random.Generator, days: list[date]) -> None:
-    _write_reference(folder / "tickets_train.csv", TICKETS)
+def _write_tickets(folder: Path, random: np.random.Generator, extra: np.random.Generator, days: list[date]) -> None:
+    topics = pd.Series([topic for topic, (share, _, _) in TICKETS.items() for _ in range(int(share * 50))])
+    training = pd.DataFrame({"label": topics, "embedding": embeddings(extra, topics)})
+    training.to_csv(folder / "tickets_train.csv", index=False)
     labels = []
     for number, day in enumerate(days):
         classes = {**TICKETS, "gift_card": (4, 0.0, "payment")} if number >= 55 else TICKETS
         log = _truth(random, classes, day, number, 1500)
         log["channel"] = random.choice(["chat", "email"], len(log), p=[0.65, 0.35])
         wait = pd.to_timedelta(random.integers(600, 3 * 86_400, len(log)), "s")
-        labels.append(log[["prediction_id", "true_label"]].assign(labeled_at=log["predicted_at"] + wait))
+        # Agents find no topic that fits these tickets, and leave them unlabelled.
+        is_nameless = (number >= 50) & (extra.random(len(log)) < 0.02)
+        if number >= EMBEDDED_FROM:
+            log["embedding"] = embeddings(extra, log["true_label"].mask(is_nameless, "subscription"))
+        labels.append(log[["prediction_id", "true_label"]].assign(labeled_at=log["predicted_at"] + wait)[~is_nameless])
         versions = {"v1": 1.0, "v2": 0.8} if number >= 42 else {"v1": 1.0}
         scored = [
             log.assign(

@@ -29,11 +29,12 @@ SUNDAY = 6
 
 
 class Searches:
-    """A search covers the seven days to each complete Sunday, and to the model's first day."""
+    """A search covers the seven days to each complete Sunday, and to the first day that has features."""
 
     def __init__(self, run: Run, name: str) -> None:
         self._run, self._name, self._engine, self._model = run, name, run.engine, run.project.models[name]
-        self._days = {day.day: day for day in History(run.engine, name).counted}
+        counted = History(run.engine, name).counted
+        self._days = {day.day: day for day in counted if day.day >= self._model.discovery.start}
         self._counts = Marks(run.engine, name, "count").done
         self._references = {
             reference: side_file_signature(reference.file, run.project.root)
