@@ -14,6 +14,8 @@ models:
     +full_refresh: false
     +incremental_strategy: append
     +on_schema_change: fail
+    +pre-hook: "{{ before_model() }}"
+    +post-hook: "{{ after_model() }}"
     staging:
       +materialized: view
     marts:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
+from itertools import groupby
 from typing import Literal
 
 Kind = Literal["text", "integer", "float", "instant", "timestamp", "list", "other"]
@@ -37,6 +38,23 @@ class Dialect:
     def among(self, expression: str, values: Iterable[object]) -> str:
         listed = ", ".join(map(self.literal, values))
         return f"{expression} in ({listed})" if listed else "false"
+
+    def of_model(self, model_name: str) -> str:
+        return f"model_name = {self.quote(model_name)}"
+
+    def on_days(self, days: Iterable[date], column: str = "day") -> str:
+        """A filter made of ranges, by which engines can skip whole blocks and partitions."""
+        runs = [
+            [day for _, day in run]
+            for _, run in groupby(enumerate(sorted(set(days))), lambda item: item[1].toordinal() - item[0])
+        ]
+        if not runs:
+            return "false"
+        span = f"{column} between {self.literal(runs[0][0])} and {self.literal(runs[-1][-1])}"
+        return span if len(runs) == 1 else f"{span} and {self.among(column, (d for run in runs for d in run))}"
+
+    def model_days(self, model_name: str, days: Iterable[date], column: str = "day") -> str:
+        return f"({self.of_model(model_name)} and {self.on_days(days, column)})"
 
     def as_text(self, column: str, kind: Kind) -> str:
         """Any value as text. Lists become JSON, NaN is null and a whole float has no fraction."""

@@ -20,7 +20,7 @@
         select
             {{ matrix_id('series_id', 'day_number', 1) }} as block_id,
             {{ (keys + sums) | join(', ') }}
-        from {{ daily }}
+        from {{ daily }} as days
         union all
         select
             weeks.block_id,

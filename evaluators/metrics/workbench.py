@@ -1,15 +1,25 @@
 """A DuckDB connection for the small tables that Python reasons about."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from evaluators.dialect import DUCKDB
+from evaluators.errors import InputError
 from evaluators.metrics.tables import Row, Schema
 
 
-def connect() -> duckdb.DuckDBPyConnection:
-    return quieten(duckdb.connect())
+def connect(memory_limit: str | None = None, path: Path | None = None) -> duckdb.DuckDBPyConnection:
+    connection = quieten(duckdb.connect(path or ":memory:"))
+    if memory_limit:
+        try:
+            connection.execute(f"set memory_limit = {DUCKDB.quote(memory_limit)}")
+        except duckdb.Error:
+            connection.close()
+            raise InputError(f"memory_limit '{memory_limit}' is not a size such as 2GB.") from None
+    return connection
 
 
 def quieten(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:

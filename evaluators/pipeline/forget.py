@@ -43,13 +43,13 @@ def forget_model(run: Run, name: str) -> None:
     engine = run.engine
     tables = [table for table, schema in own_tables().items() if "model_name" in schema.columns]
     # What says that work was done goes first, and `runs` last, so that a killed call can be repeated.
-    ordered = ["memos", "marks", *(t for t in tables if t not in ("series", "runs")), *windowed_tables()]
+    ordered = ["memos", "marks", *(t for t in tables if t not in ("series", "runs", "published")), *windowed_tables()]
     present = engine.tables()
     for table in [*dict.fromkeys(ordered), "fct_scorecard", "fct_volume"]:
         if table in present:
             engine.replace(table, engine.of_model(name))
     engine.drop_table(ledger_table(name))
     if run.project.marts_path.exists():
-        marts.publish(engine, run.project.marts_path, {name: marts.Edition("", {}, date.min)}, {})
+        marts.publish(engine, run.project.marts_path, {name: marts.Edition("", {}, date.min)})
         write_outputs(run)
     engine.replace("runs", engine.of_model(name))

@@ -19,10 +19,9 @@ def publish(run: Run) -> None:
     }
     if not stored and not project.marts_path.exists():
         return
-    editions = {name: edition(run, name) for name in run.records}
-    others = {name: edition(run, name) for name in sorted(stored - editions.keys())}
+    editions = {name: edition(run, name) for name in sorted(stored | run.records.keys())}
     logger.info("Publishing")
-    marts.publish(run.engine, project.marts_path, editions, others)
+    marts.publish(run.engine, project.marts_path, editions)
     write_outputs(run)
 
 
@@ -36,6 +35,7 @@ def edition(run: Run, name: str) -> marts.Edition:
         days={day: digest(mark) for day, mark in scored.items()},
         detail_from=max(scored) - timedelta(detail_days - 1) if scored else date.min,
         is_blocked=is_blocked,
+        is_current=record is not None,
     )
 
 

@@ -6,16 +6,38 @@ from contextlib import closing, contextmanager
 import duckdb
 
 from evaluators.config.project import Project
-from evaluators.errors import WarehouseError
+from evaluators.errors import InputError, WarehouseError
 from evaluators.warehouse.duckdb_engine import DuckDBEngine
 from evaluators.warehouse.engine import Engine
 from evaluators.warehouse.lock import exclusive
 from evaluators.warehouse.migrations import migrate
 
+_EXTRAS = {"postgres": ["dbt-postgres"], "spark": ["dbt-spark", "pyspark"]}
+
 
 def connect(project: Project, read_only: bool = False) -> Engine:
     """A read-only engine can read the user's sources, and stores nothing."""
-    return DuckDBEngine(project.warehouse_path, project.warehouse.memory_limit, read_only)
+    settings = project.warehouse
+    if settings.engine == "duckdb":
+        return DuckDBEngine(project.warehouse_path, settings.memory_limit, read_only)
+    if not all(map(_is_installed, _EXTRAS[settings.engine])):
+        raise InputError(
+            f"engine: {settings.engine} needs classwatch's `{settings.engine}` extra. "
+            f"In its checkout, run: pip install '.[{settings.engine}]'"
+        )
+    if settings.engine == "postgres":
+        from evaluators.warehouse.postgres_engine import PostgresEngine
+
+        return PostgresEngine(settings)
+    from evaluators.warehouse.spark_engine import SparkEngine
+
+    return SparkEngine(settings, project.warehouse_path.with_suffix(".spark"))
+
+
+def _is_installed(distribution: str) -> bool:
+    from importlib.metadata import distributions
+
+    return any(distributions(name=distribution))
 
 
 @contextmanager

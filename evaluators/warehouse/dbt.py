@@ -19,14 +19,15 @@ class DbtError(WarehouseError):
 
 
 def build(engine: Engine, folder: Path, *selectors: str) -> None:
-    """Build the selected models, and run the tests that are selected by name or tag."""
+    """Build the selected models, and run the reconciliation tests over them."""
     arguments = ["--no-write-json", "--log-level", "none", "--log-level-file", "info"]
     profile = engine.dbt_profile()
     database = Path(str(profile["path"])).name if "path" in profile else profile.get("dbname")
     target = (engine.kind, database, profile["schema"])
     if target not in _manifests:
         _manifests[target] = _checked(invoke(engine, folder, ["parse", *arguments]), folder).result
-    selection = ["--select", *selectors, "--indirect-selection", "empty", "--fail-fast"]
+    # Grain tests read all of history, so they and the unit tests are left to `classwatch dbt test`.
+    selection = ["--select", *selectors, "--exclude", "test_type:generic", "test_type:unit", "--fail-fast"]
     built = _checked(invoke(engine, folder, ["build", *selection, *arguments], _manifests[target]), folder)
     if not built.result.results:
         raise DbtError(f"dbt found nothing to build for {' '.join(selectors)}.")

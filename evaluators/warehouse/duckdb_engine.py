@@ -8,8 +8,8 @@ import duckdb
 
 from evaluators.config.project import TableSource
 from evaluators.dialect import Kind
-from evaluators.errors import InputError, WarehouseError
-from evaluators.metrics.workbench import fetch, quieten
+from evaluators.errors import WarehouseError
+from evaluators.metrics.workbench import connect, fetch
 from evaluators.sources.source import Source, duckdb_table
 from evaluators.sources.table import describe
 from evaluators.warehouse.engine import Engine
@@ -24,19 +24,13 @@ class DuckDBEngine(Engine):
         self._path, self._read_only = path, read_only
         try:
             # dbt opens the same path in this process, and so shares this database and its settings.
-            self.workbench = quieten(duckdb.connect(":memory:" if read_only else path))
+            self.workbench = connect(memory_limit, None if read_only else path)
         except duckdb.IOException as error:
             if "lock" in str(error):
                 raise WarehouseError(
                     f"Another program has {path} open. Close it, and point BI tools at marts.duckdb."
                 ) from None
             raise WarehouseError(f"{path} cannot be opened: {error}") from None
-        if memory_limit:
-            try:
-                self.execute(f"set memory_limit = {self.quote(memory_limit)}")
-            except duckdb.Error:
-                self.close()
-                raise InputError(f"memory_limit '{memory_limit}' is not a size such as 2GB.") from None
 
     def prepare(self) -> None:
         self.execute(f"create schema if not exists {SCHEMA}; set schema = '{SCHEMA}'")

@@ -1,11 +1,10 @@
 """What classwatch needs from a database. Each engine is one small subclass."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from datetime import date
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
-from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 
@@ -32,6 +31,14 @@ def windowed_tables() -> list[str]:
     """The tables that grow by windows. fct_confusion is only a view of the cells."""
     listed = mart_schemas() | schemas("intermediate/_intermediate.yml")
     return [name for name, schema in listed.items() if schema.is_windowed and name != "fct_confusion"]
+
+
+class Patch(NamedTuple):
+    """Rows to take out of a table, and a query for those that come in."""
+
+    table: str
+    where: str
+    query: str | None
 
 
 class Engine(Dialect, ABC):
@@ -75,9 +82,6 @@ class Engine(Dialect, ABC):
     def prepare(self) -> None:
         """Create the private schema, and make it the default."""
 
-    def publish(self, model_names: Sequence[str]) -> None:
-        """A server engine also shows these models' marts in its public schema."""
-
     def create_table(self, name: str, types: dict[str, str]) -> None:
         self.execute(f"create table {name} ({', '.join(f'{c} {kind}' for c, kind in types.items())})")
 
@@ -95,11 +99,16 @@ class Engine(Dialect, ABC):
 
         The query has the table's columns, in order, and must not read the table.
         """
-        self.execute("begin")
-        try:
+        with self.transaction():
             self.execute(f"delete from {table} where {where}")
             if query:
                 self.execute(f"insert into {table} {query}")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.execute("begin")
+        try:
+            yield
         except BaseException:
             self.rollback()
             raise
@@ -119,20 +128,3 @@ class Engine(Dialect, ABC):
 
     def query_of(self, schema: Schema, rows: Sequence[Row]) -> str:
         return f"select * from {self.from_workbench(schema.select_in_duckdb(rows))} as given"
-
-    def of_model(self, model_name: str) -> str:
-        return f"model_name = {self.quote(model_name)}"
-
-    def on_days(self, days: Iterable[date], column: str = "day") -> str:
-        """A filter made of ranges, by which engines can skip whole blocks and partitions."""
-        runs = [
-            [day for _, day in run]
-            for _, run in groupby(enumerate(sorted(set(days))), lambda item: item[1].toordinal() - item[0])
-        ]
-        if not runs:
-            return "false"
-        span = f"{column} between {self.literal(runs[0][0])} and {self.literal(runs[-1][-1])}"
-        return span if len(runs) == 1 else f"{span} and {self.among(column, (d for run in runs for d in run))}"
-
-    def model_days(self, model_name: str, days: Iterable[date], column: str = "day") -> str:
-        return f"({self.of_model(model_name)} and {self.on_days(days, column)})"

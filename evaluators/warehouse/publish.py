@@ -1,8 +1,8 @@
-"""Publishing the marts: patch a copy of the last file, then swap it into place."""
+"""Publishing the marts. Each place records what it holds, so a run patches just the difference."""
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -11,129 +11,137 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from evaluators.dialect import DUCKDB
+from evaluators.dialect import DUCKDB, Dialect
 from evaluators.digest import digest
 from evaluators.errors import InputError
-from evaluators.metrics.tables import Schema, mart_schemas
-from evaluators.metrics.workbench import connect
-from evaluators.warehouse.engine import Engine
+from evaluators.metrics.tables import Row, Schema, mart_schemas
+from evaluators.metrics.workbench import connect, fetch
+from evaluators.warehouse.engine import Engine, Patch, own_tables
+from evaluators.warehouse.server import ServerEngine
 
-# The file records what it holds, so the next run patches just the difference, whatever happened between.
-_CONTENTS = Schema("classwatch.contents", {"model_name": "string", "day": "date", "token": "string"})
-Tokens = dict[date | None, str]
+# For each model, a token for each day of windows, and one under None for all the rest.
+Contents = dict[str, dict[date | None, str]]
 
 
 @dataclass(frozen=True)
 class Edition:
-    """What one model's marts should hold: a token for each day of windows, and one for all the rest."""
+    """What one model's marts should hold. With no token, they should hold nothing."""
 
     token: str
     days: dict[date, str]
     detail_from: date
     is_blocked: bool = False
+    # False for a model that this run left alone: it is published only where it is missing.
+    is_current: bool = True
 
-    @property
-    def tokens(self) -> Tokens:
-        days: Tokens = {day: digest(token, day >= self.detail_from) for day, token in self.days.items()}
-        return {None: self.token, **days}
+    def tokens(self, held: Mapping[date | None, str]) -> dict[date | None, str]:
+        if held and not self.is_current:
+            return dict(held)
+        if held and self.is_blocked:  # it keeps its last good windows
+            return {**held, None: self.token}
+        tokens: dict[date | None, str] = {day: digest(t, day >= self.detail_from) for day, t in self.days.items()}
+        return tokens | {None: self.token} if self.token else {}
 
 
-def publish(engine: Engine, path: Path, editions: Mapping[str, Edition], others: Mapping[str, Edition]) -> bool:
-    """Bring `editions` up to date, and add the `others` that the file lacks. True if it changed."""
-    held = _held_tokens(path)
-    wanted = {name: edition for name, edition in others.items() if name not in (held or {})} | dict(editions)
-    changes = {name: e for name, e in wanted.items() if _tokens_after(e, held, name) != (held or {}).get(name)}
-    if not changes and held is not None:
-        return False
-    draft = path.with_name(f".{path.name}.new")
+def publish(engine: Engine, path: Path, editions: Mapping[str, Edition]) -> None:
+    if isinstance(engine, ServerEngine):
+        held = _contents(engine.rows("select * from published"))
+        wanted = _wanted(editions, held or {})
+        if wanted != held:
+            patches = list(_patches(engine, engine, editions, held or {}, wanted))
+            engine.publish(patches, engine.query_of(own_tables()["published"], _rows(wanted)), afresh=held is None)
+    _publish_file(engine, path, editions)
+
+
+def _publish_file(engine: Engine, path: Path, editions: Mapping[str, Edition]) -> None:
+    """Patch a copy of the last file and swap it into place, so that readers neither block nor see a half."""
+    try:
+        with open_marts(path) as marts:
+            held = _contents(fetch(marts, "select * from classwatch.published"))
+    except (InputError, duckdb.Error):
+        held = None
+    wanted = _wanted(editions, held or {})
+    if wanted == held:
+        return
+    draft, run = path.with_name(f".{path.name}.new"), engine.workbench.execute
     path.parent.mkdir(parents=True, exist_ok=True)
-    for leftover in (draft, Path(f"{draft}.wal")):
-        leftover.unlink(missing_ok=True)
+    _remove(draft)
     try:
         if held is not None:
             shutil.copyfile(path, draft)
         # The older storage format keeps the file readable by BI tools on DuckDB 1.x.
-        engine.workbench.execute(f"attach {DUCKDB.quote(str(draft))} as draft (storage_version 'v1.0.0')")
-        try:
-            _patch(engine, changes, held)
-            engine.workbench.execute("checkpoint draft")
-        finally:
-            engine.workbench.execute("detach draft")
+        run(f"attach {DUCKDB.quote(str(draft))} as draft (storage_version 'v1.0.0')")
+        for name, schema in mart_schemas().items() if held is None else ():
+            run(f"create table draft.main.{name} as {schema.select([], DUCKDB)}")
+        for patch in _patches(engine, DUCKDB, editions, held or {}, wanted):
+            run(f"delete from draft.main.{patch.table} where {patch.where}")
+            if patch.query:
+                run(f"insert into draft.main.{patch.table} select * from {engine.to_workbench(patch.query)}")
+        contents = own_tables()["published"].select_in_duckdb(_rows(wanted))
+        run(
+            "create schema if not exists draft.classwatch; create or replace table "
+            f"draft.classwatch.published as {contents}"
+        )
+        run("checkpoint draft; detach draft")
         os.replace(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
-    return True
+        _remove(draft)
 
 
-def mart_query(engine: Engine, schema: Schema, model_name: str, detail_from: date, where: str = "true") -> str:
-    """One model's published rows of one mart."""
-    detail = f"(segment_name = '*' or period_end >= {engine.literal(detail_from)})" if schema.is_detail else "true"
-    return (
-        f"select {', '.join(schema.columns)} from {schema.name} "
-        f"where {engine.of_model(model_name)} and {detail} and {where}"
-    )
+def _remove(database: Path) -> None:
+    for file in (database, Path(f"{database}.wal")):
+        file.unlink(missing_ok=True)
 
 
-def _tokens_after(edition: Edition, held: dict[str, Tokens] | None, name: str) -> Tokens:
-    """A blocked model keeps its last good windows."""
-    if edition.is_blocked and held and name in held:
-        return held[name] | {None: edition.token}
-    return edition.tokens
+def _wanted(editions: Mapping[str, Edition], held: Contents) -> Contents:
+    wanted = held | {name: edition.tokens(held.get(name, {})) for name, edition in editions.items()}
+    return {name: tokens for name, tokens in wanted.items() if tokens}
 
 
-def _patch(engine: Engine, changes: Mapping[str, Edition], held: dict[str, Tokens] | None) -> None:
-    run, built = engine.workbench.execute, engine.tables()
-    run("begin")
-    try:
-        if held is None:
-            run(
-                "create schema draft.classwatch; create table draft.classwatch.layout as select "
-                f"'{_layout()}' as digest"
-            )
-            for schema in [*mart_schemas().values(), _CONTENTS]:
-                run(f"create table draft.{_in_file(schema)} as {schema.select([], DUCKDB)}")
-        for name, edition in changes.items():
-            before, after = (held or {}).get(name, {}), _tokens_after(edition, held, name)
-            days = [day for day in before.keys() | after.keys() if day and before.get(day) != after.get(day)]
-            for schema in mart_schemas().values():
-                if edition.is_blocked and before and schema.name != "fct_data_quality":
-                    continue
-                gone = engine.on_days(days, "period_end") if schema.is_windowed else "true"
-                new = engine.on_days(set(days) & after.keys(), "period_end") if schema.is_windowed else "true"
-                run(f"delete from draft.main.{schema.name} where model_name = {DUCKDB.quote(name)} and {gone}")
-                if schema.name in built and new != "false":
-                    rows = engine.to_workbench(mart_query(engine, schema, name, edition.detail_from, new))
-                    run(f"insert into draft.main.{schema.name} select * from {rows}")
-            tokens = [{"model_name": name, "day": day, "token": token} for day, token in after.items() if token]
-            run(f"delete from draft.{_CONTENTS.name} where model_name = {DUCKDB.quote(name)}")
-            run(f"insert into draft.{_CONTENTS.name} {_CONTENTS.select_in_duckdb(tokens)}")
-    except BaseException:
-        run("rollback")
-        raise
-    run("commit")
+def _patches(
+    engine: Engine, target: Dialect, editions: Mapping[str, Edition], held: Contents, wanted: Contents
+) -> Iterator[Patch]:
+    """One for each mart that changes. Its filter is in the target's dialect, and its query in the engine's."""
+    built = engine.tables()
+    for schema in mart_schemas().values():
+        filters, queries = [], []
+        for name, edition in editions.items():
+            before, after = held.get(name, {}), wanted.get(name, {})
+            days = {day for day in before.keys() | after.keys() if day and before.get(day) != after.get(day)}
+            is_kept = edition.is_blocked and before and schema.name != "fct_data_quality"
+            if before == after or is_kept or (schema.is_windowed and not days):
+                continue
+            filters.append(_filter(target, schema, name, days))
+            if after and schema.name in built:
+                kept = _filter(engine, schema, name, days & edition.days.keys())
+                detail = f" and (segment_name = '*' or period_end >= {engine.literal(edition.detail_from)})"
+                queries.append(f"({kept}{detail * schema.is_detail})")
+        if filters:
+            query = f"select {', '.join(schema.columns)} from {schema.name} where {' or '.join(queries)}"
+            yield Patch(schema.name, " or ".join(filters), query if queries else None)
 
 
-def _in_file(schema: Schema) -> str:
-    return schema.name if "." in schema.name else f"main.{schema.name}"
+def _filter(dialect: Dialect, schema: Schema, name: str, days: Iterable[date]) -> str:
+    return dialect.model_days(name, days, "period_end") if schema.is_windowed else dialect.of_model(name)
 
 
-def _layout() -> str:
-    return digest(mart_schemas())
+def _rows(contents: Contents) -> list[Row]:
+    """The row with no model says which columns the marts have."""
+    layout: Row = {"model_name": None, "day": None, "token": digest(mart_schemas())}
+    return [layout] + [
+        {"model_name": name, "day": day, "token": token} for name, own in contents.items() for day, token in own.items()
+    ]
 
 
-def _held_tokens(path: Path) -> dict[str, Tokens] | None:
-    """None where there is no file to build on: it is missing, damaged or laid out differently."""
-    try:
-        with open_marts(path) as marts:
-            if marts.execute("select digest from classwatch.layout").fetchall() != [(_layout(),)]:
-                return None
-            found = marts.execute(f"select model_name, day, token from {_CONTENTS.name}").fetchall()
-    except (InputError, duckdb.Error):
+def _contents(rows: list[Row]) -> Contents | None:
+    """None where there is nothing to build on, or it is laid out differently."""
+    if _rows({})[0] not in rows:
         return None
-    held: dict[str, Tokens] = {}
-    for name, day, token in found:
-        held.setdefault(name, {})[day] = token
-    return held
+    contents: Contents = {}
+    for row in rows:
+        if row["model_name"] is not None:
+            contents.setdefault(row["model_name"], {})[row["day"]] = row["token"]
+    return contents
 
 
 @contextmanager
@@ -143,8 +151,8 @@ def open_marts(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
         raise InputError(f"{path} does not exist yet. Run `classwatch run` first.")
     with TemporaryDirectory() as scratch, closing(connect()) as connection:
         try:
-            connection.execute(f"attach {DUCKDB.quote(str(path))} as published (read_only)")
+            connection.execute(f"attach {DUCKDB.quote(str(path))} as marts_file (read_only)")
         except (duckdb.IOException, duckdb.BinderException):
             copy = shutil.copyfile(path, Path(scratch) / path.name)
-            connection.execute(f"attach {DUCKDB.quote(str(copy))} as published (read_only)")
-        yield connection.execute("use published")
+            connection.execute(f"attach {DUCKDB.quote(str(copy))} as marts_file (read_only)")
+        yield connection.execute("use marts_file")

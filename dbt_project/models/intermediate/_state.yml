@@ -142,3 +142,10 @@ sources:
           - {name: opened_on, data_type: date}
           - {name: last_open_on, data_type: date}
           - {name: subjects, data_type: string}
+
+      - name: published
+        description: One row per model and day in a server's public marts. marts.duckdb keeps its own copy.
+        columns:
+          - {name: model_name, data_type: string}
+          - {name: day, data_type: date, description: Null for the marts that are not kept by window.}
+          - {name: token, data_type: string, description: A digest of what was published.}

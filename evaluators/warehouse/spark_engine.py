@@ -1,0 +1,211 @@
+"""Spark as the warehouse, on plain Parquet tables: no Delta or Iceberg jars are needed."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from py4j.protocol import Py4JError
+from pyspark.errors import AnalysisException, PySparkException
+from pyspark.sql import SparkSession
+
+from evaluators.config.warehouse import Warehouse
+from evaluators.dialect import Kind
+from evaluators.errors import WarehouseError
+from evaluators.metrics.tables import mart_schemas
+from evaluators.warehouse.engine import Patch
+from evaluators.warehouse.server import QueryError, ServerEngine
+
+_NEXT = "__next"
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("string", "varchar", "char"), "text"),
+    **dict.fromkeys(("byte", "short", "integer", "long"), "integer"),
+    **dict.fromkeys(("float", "double", "decimal"), "float"),
+    **dict.fromkeys(("date", "timestamp_ntz"), "timestamp"),
+    "timestamp": "instant",
+    "array": "list",
+}
+_REQUIRED = {
+    # In a UTC session a timestamp can stand for wall-clock time, as on the other engines.
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.ansi.enabled": "false",  # as dbt-spark sets it
+    "spark.sql.variable.substitute": "false",  # ${...} in a label is text
+    "spark.sql.legacy.allowNonEmptyLocationInCTAS": "true",  # a killed write leaves files behind
+    "spark.sql.legacy.createHiveTableByDefault": "false",
+    "spark.sql.legacy.timeParserPolicy": "CORRECTED",
+}
+
+
+def local_settings(folder: Path) -> dict[str, str]:
+    """With no spark.master: one machine, on loopback, with its tables and metastore under `folder`."""
+    return {
+        "spark.master": "local[*]",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.memory": "2g",
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": str(os.cpu_count()),
+        "spark.sql.warehouse.dir": str(folder / "tables"),
+        "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:;databaseName={folder / 'metastore'};create=true",
+        "spark.driver.extraJavaOptions": f'"-Dderby.stream.error.file={folder / "derby.log"}"',
+    }
+
+
+class SparkEngine(ServerEngine):
+    kind = "spark"
+    default_schema = "default"
+    string = "string"
+
+    def __init__(self, settings: Warehouse, folder: Path) -> None:
+        options = {"spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
+        if "spark.master" not in settings.spark:
+            os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+            folder.mkdir(parents=True, exist_ok=True)
+            options |= local_settings(folder)
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        builder = SparkSession.builder.appName("classwatch").enableHiveSupport()
+        try:
+            # dbt-spark's session method takes up this same session.
+            self._spark = builder.config(map={**options, **settings.spark, **_REQUIRED}).getOrCreate()
+        except (PySparkException, Py4JError) as error:
+            raise WarehouseError(
+                f"Spark did not start: {_cause(error)} Check Java and the `spark` settings. Nothing was changed."
+            ) from None
+        super().__init__(settings)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except AnalysisException as error:
+            raise QueryError(f"Spark says: {_cause(error)}") from None
+        except (PySparkException, Py4JError) as error:
+            raise WarehouseError(f"Spark failed: {_cause(error)} The next run repairs the rest.") from None
+
+    def _arrow(self, query: str) -> pa.Table:
+        with self._errors():
+            table = self._spark.sql(query).toArrow()
+        naive = [f.with_type(pa.timestamp("us")) if pa.types.is_timestamp(f.type) else f for f in table.schema]
+        return table.cast(pa.schema(naive))
+
+    def rows(self, sql: str) -> list[dict[str, Any]]:
+        return list(self._arrow(sql).to_pylist())
+
+    def execute(self, sql: str) -> None:
+        with self._errors():
+            self._spark.sql(sql)
+
+    def prepare(self) -> None:
+        for schema in (self.public, self.private):
+            self.execute(f"create schema if not exists {self.name(schema)}")
+        self.execute(f"use {self.private}")
+        for table in self.tables():
+            if table.endswith(_NEXT):
+                self._swap_in(table.removesuffix(_NEXT))
+
+    def tables(self) -> set[str]:
+        return {row["tableName"] for row in self.rows(f"show tables in {self.private}") if not row["isTemporary"]}
+
+    def describe(self, relation: str) -> dict[str, Kind]:
+        with self._errors():
+            schema = self._spark.sql(f"select * from {relation}").schema
+        return {column.name: _KINDS.get(column.dataType.typeName(), "other") for column in schema}
+
+    def _download(self, query: str, name: str) -> None:
+        self.workbench.register(name, self._arrow(query))
+
+    def _upload(self, query: str, table: str) -> None:
+        rows = self.workbench.sql(query).to_arrow_table()
+        with self._errors():
+            self._spark.createDataFrame(rows).write.saveAsTable(table, mode="overwrite")
+
+    def add_column(self, table: str, column: str, kind: str) -> None:
+        self.execute(f"alter table {table} add columns ({column} {kind})")
+
+    def replace(self, table: str, where: str, query: str | None = None) -> None:
+        """Parquet tables cannot delete, so the whole table is written anew. Adding rows just appends."""
+        if where == "false" or not self.rows(f"select 1 as found from {table} where {where} limit 1"):
+            if query:
+                self.execute(f"insert into {table} {query}")
+            return
+        # A table appears only once it is fully written, so `prepare` can finish a swap that was cut short.
+        self.execute(f"create table {table}{_NEXT} as {self._patched(table, [Patch(table, where, query)])}")
+        self._swap_in(table)
+
+    def _patched(self, table: str, patches: Sequence[Patch]) -> str:
+        with self._errors():
+            columns = self._spark.table(table).schema
+        gone = " or ".join(f"({patch.where})" for patch in patches)
+        parts = [f"select * from {table} where not coalesce({gone}, false)", *(p.query for p in patches if p.query)]
+        typed = ", ".join(f"cast({c.name} as {c.dataType.simpleString()}) as {c.name}" for c in columns)
+        return f"select {typed} from ({' union all '.join(f'({part})' for part in parts)})"
+
+    def _swap_in(self, table: str) -> None:
+        self.drop_table(table)
+        self.execute(f"alter table {table}{_NEXT} rename to {table}")
+
+    def publish(self, patches: Sequence[Patch], contents: str, afresh: bool) -> None:
+        """Each mart is a view. Its next edition is written first, and then the views are turned to them."""
+        present, views, stale = self.tables(), {}, []
+        for name, schema in mart_schemas().items():
+            own = [patch for patch in patches if patch.table == name]
+            if not own and not afresh:
+                continue
+            editions = sorted(table for table in present if table.rpartition("_")[0] == f"published_{name}")
+            number = int(editions[-1].rpartition("_")[2]) + 1 if editions else 0
+            views[name] = f"published_{name}_{number:09}"
+            added = [schema.select([], self), *(patch.query for patch in own if patch.query)]
+            rows = " union all ".join(f"({part})" for part in added) if afresh else self._patched(editions[-1], own)
+            self.execute(f"create table {views[name]} as {rows}")
+            stale += editions
+        for name, table in views.items():
+            self.create_view(f"{self.name(self.public)}.{name}", f"select * from {self.private}.{table}")
+        self.replace("published", "true", contents)
+        for table in stale:
+            self.drop_table(table)
+
+    def dbt_profile(self) -> dict[str, object]:
+        return {"type": "spark", "method": "session", "host": "session", "schema": self.private, "threads": 2}
+
+    def name(self, identifier: str) -> str:
+        return "`" + identifier.replace("`", "``") + "`"
+
+    def quote(self, text: str) -> str:
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+    def as_text(self, column: str, kind: Kind) -> str:
+        if kind == "float":
+            return (
+                f"case when isnan({column}) then null when {column} = floor({column}) "
+                f"then cast(cast({column} as decimal(38, 0)) as string) else cast({column} as string) end"
+            )
+        return f"to_json({column})" if kind == "list" else f"cast({column} as string)"
+
+    def as_bigint(self, integer: str) -> str:
+        return f"cast({integer} as bigint)"
+
+    def without_zero_fraction(self, text: str) -> str:
+        return f"regexp_replace({text}, '^(-?[0-9]+)[.]0+$', '$1')"
+
+    def from_epoch(self, seconds: str) -> str:
+        return f"timestamp_seconds({seconds})"
+
+    def wall_clock(self, instant: str, zone: str) -> str:
+        return f"from_utc_timestamp({instant}, {self.quote(zone)})"
+
+    def text_as_time(self, text: str, zone: str) -> str:
+        time = f"try_cast({text} as timestamp)"
+        has_offset = f"{text} rlike ':[0-9.]+ ?(Z|UTC|[+-][0-9:]+)$'"
+        return f"case when {has_offset} then {self.wall_clock(time, zone)} when {text} rlike '^[0-9]+-' then {time} end"
+
+    def row_hash(self, *expressions: str) -> str:
+        # xxhash64 skips nulls, so each value brings a flag that holds its place.
+        return f"xxhash64({', '.join(f'{value}, {value} is null' for value in expressions)})"
+
+
+def _cause(error: Exception) -> str:
+    lines = [line.strip(": \t") for line in str(error).splitlines() if line.strip()]
+    return " ".join(lines[: 2 if isinstance(error, Py4JError) else 1])[:400].rstrip(".;") + "."

@@ -1,0 +1,127 @@
+"""The same tables, over the same two nights, give the same marts on every engine."""
+
+import json
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from evaluators.config.load import load_project
+from evaluators.metrics.tables import mart_schemas
+from evaluators.pipeline.compare import compare_versions
+from evaluators.pipeline.run import open_session
+from evaluators.warehouse.connect import connect
+from tests.engines.servers import free_port, postgres
+from tests.support import Workspace, assert_same_marts, classwatch, day, make_log
+
+AWKWARD = ["it's", 'a "b", c', "back\\slash", "${x} {{ y }} %s", "猫", "Zoo", "01", "1", "NA"]
+MODELS = {
+    "tickets": {
+        "predictions": {"table": "logs.tickets"},
+        "labels": {"table": "logs.labels"},
+        "segments": ["region"],
+        "watch_columns": ["region"],
+        "review_columns": ["region"],
+        "reference": "train.csv",
+        "taxonomy": "taxonomy.csv",
+        "class_weights": {"猫": 3},
+    },
+    "tags": {"predictions": {"table": "logs.tags"}, "task": "multilabel"},
+}
+
+
+def nights():
+    """Each night's tables. The second brings late labels, a correction, an emptied day and an incident."""
+    log = make_log(7, 500, AWKWARD, model_version=["v1", "v2"], region=["é", "x ", None], sample_weight=[0.5, 1, 2.25])
+    log["predicted_at"] = log["predicted_at"].dt.as_unit("us").dt.tz_localize("UTC")
+    log.loc[log["predicted_at"].dt.date == day(5), "predicted_label"] = "Zoo"
+    log.loc[3, "predicted_label"], log.loc[4, "sample_weight"], log.loc[5, "predicted_at"] = None, -1, pd.NaT
+    log.loc[6, "predicted_label"] = " 1.0"
+    labels = log[["prediction_id", "true_label"]].assign(labeled_at=pd.Timestamp(day(9)).as_unit("us"))
+    labels["prediction_id"] = labels["prediction_id"].astype(str)
+    corrected = labels.head(30).assign(true_label="NA", labeled_at=pd.Timestamp(day(10)).as_unit("us"))
+    log = pd.concat([log, log.iloc[10:20], log.iloc[20:23].assign(predicted_label="zoo")]).drop(columns="true_label")
+
+    random = np.random.default_rng(0)
+    tags = make_log(3, 60)
+    for side in ("true_label", "predicted_label"):
+        tags[side] = [json.dumps([tag for tag in AWKWARD[:4] if random.random() < 0.4]) for _ in range(len(tags))]
+    tags.loc[:5, "true_label"] = None
+    dates = log["predicted_at"].dt.date
+    yield {"tickets": log[dates != day(5)], "labels": labels.iloc[::2], "tags": tags.head(120)}
+    yield {"tickets": log[~dates.isin([day(2), day(3)])], "labels": pd.concat([labels, corrected]), "tags": tags}
+
+
+def deliver(engine, tables):
+    engine.prepare()
+    engine.execute("create schema if not exists logs")
+    for name, frame in tables.items():
+        engine.workbench.register("delivery", frame)
+        engine.execute(f"drop table if exists logs.{name}")
+        rows = engine.from_workbench("select * from delivery")
+        engine.execute(f"create table logs.{name} as select * from {rows} as delivered")
+
+
+def play(folder, warehouse):
+    """The marts after each night, and a comparison of the versions."""
+    workspace = Workspace(folder).configure(MODELS, warehouse=warehouse, timezone="Australia/Sydney")
+    workspace.write("train.csv", pd.DataFrame({"label": AWKWARD[1:], "count": range(100, 900, 100)}))
+    workspace.write("taxonomy.csv", pd.DataFrame({"label": AWKWARD[:6], "parent": list("ppqqrr")}))
+    project, results = load_project(workspace.config), []
+    for tables in nights():
+        with closing(connect(project)) as engine:
+            deliver(engine, tables)
+        assert {name: (r.status, r.message) for name, r in workspace.run().items()} == dict.fromkeys(
+            MODELS, ("done", None)
+        )
+        results.append(workspace.marts())
+    with open_session(project) as session:
+        comparison = compare_versions(session, "tickets", "v1", "v2", None, None)
+        if warehouse["engine"] != "duckdb":
+            fetch = session.engine.to_workbench
+            on_server = {
+                name: session.engine.workbench.sql(f"from {fetch(f'select * from classwatch.{name}')} order by all")
+                for name in mart_schemas()
+            }
+            for name, rows in on_server.items():
+                expected = results[-1][name]
+                pd.testing.assert_frame_equal(
+                    rows.df(date_as_object=True), expected, check_dtype=False, check_exact=True
+                )
+    return results, comparison
+
+
+def assert_parity(folder, warehouse):
+    (expected, compared), (actual, own) = play(folder / "duckdb", {"engine": "duckdb"}), play(folder / "own", warehouse)
+    assert len(expected[1]["fct_incidents"]) and len(expected[1]["fct_review_queue"])
+    assert day(3) in set(expected[0]["fct_volume"]["day"]) - set(expected[1]["fct_volume"]["day"])
+    for night, marts in zip(actual, expected, strict=True):
+        assert_same_marts(night, marts)
+    assert [d.upper for d in own.averages] == pytest.approx([d.upper for d in compared.averages], abs=1e-12)
+
+
+@pytest.mark.full
+def test_postgres_gives_duckdbs_marts(tmp_path, monkeypatch):
+    with postgres() as (address, password):
+        monkeypatch.setenv("TEST_PASSWORD", password)
+        assert_parity(tmp_path, {"engine": "postgres", "password_env": "TEST_PASSWORD", **address})
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and password.encode() in path.read_bytes()]
+
+
+@pytest.mark.full
+def test_spark_gives_duckdbs_marts(tmp_path):
+    assert_parity(tmp_path, {"engine": "spark"})
+
+
+@pytest.mark.full
+def test_a_wrong_password_or_an_absent_server_gets_one_message(workspace, monkeypatch):
+    monkeypatch.setenv("TEST_PASSWORD", "not-the-password")
+    with postgres() as (address, _):
+        for port, cause in [(address["port"], "password authentication failed"), (free_port(), "Connection refused")]:
+            warehouse = {"engine": "postgres", "password_env": "TEST_PASSWORD", **address, "port": port}
+            done = classwatch("run", "-c", workspace.configure(MODELS, warehouse=warehouse).config)
+            assert done.returncode == 1
+            assert len(done.stderr.splitlines()) == 1
+            assert cause in done.stderr
+            assert "not-the-password" not in done.stderr
