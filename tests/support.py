@@ -1,5 +1,6 @@
 """Projects in temporary folders, seeded logs, and scikit-learn as the oracle."""
 
+import json
 import subprocess
 import sys
 from datetime import date, timedelta
@@ -10,7 +11,9 @@ import pandas as pd
 import pytest
 import yaml
 from sklearn.metrics import precision_recall_fscore_support
+from typer.testing import CliRunner
 
+from evaluators.cli import app
 from evaluators.config.load import load_project
 from evaluators.metrics.tables import mart_schemas
 from evaluators.pipeline.night import STEPS, run_step
@@ -26,7 +29,7 @@ POOLED = "model_version = '*' and segment_name = '*'"
 
 
 def day(number):
-    return START + timedelta(number)
+    return START + timedelta(int(number))
 
 
 def make_log(days, rows=200, labels="abcd", accuracy=0.8, seed=0, **choices):
@@ -50,6 +53,15 @@ def classwatch(*arguments, cwd=None, env=None):
     """The command, as its own process."""
     command = [sys.executable, "-m", "evaluators", *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+
+
+def call(*arguments):
+    """The command, in this process. A user's mistake comes back as its exception."""
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def score(*arguments):
+    return json.loads(call("score", *arguments, "--format", "json").stdout)
 
 
 class Workspace:

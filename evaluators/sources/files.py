@@ -18,7 +18,7 @@ from evaluators.dialect import DUCKDB, Kind
 from evaluators.errors import InputError
 from evaluators.metrics.workbench import fetch
 from evaluators.sources.table import Column, Table, describe, key, reading
-from evaluators.sources.text_files import Header, copy_sheet, copy_text, find_header
+from evaluators.sources.text_files import Header, copy_sheet, copy_text, find_header, mute_title
 
 _FORMATS = {
     "parquet": (".parquet", ".pq", ".parq"),
@@ -142,6 +142,8 @@ class FileReader:
             header = find_header(copy, is_known)
             if header and "\0" in "".join(header.names):
                 raise InputError(f"{name} is not UTF-8 text. Name its `encoding` (--encoding), such as utf-16-le.")
+            if header:
+                mute_title(copy, header)
             layout = header and _Layout("delimited", tuple((c, "text") for c in header.names), header)
         self._opened[name] = copy, layout
 

@@ -44,7 +44,7 @@ def copy_sheet(source: Path, copy: Path, name: str, sheet: str | None, is_known:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_path(source)
+        book = CalamineWorkbook.from_path(source, load_merged_cells=False)
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"{name} has no sheet '{sheet}', only {listing(book.sheet_names)}.")
         sheets = {
@@ -77,6 +77,14 @@ def find_header(path: Path, is_known: IsKnown) -> Header | None:
         if rank > best_rank:
             best, best_rank = Header(tuple(name.strip() for name in names), separator, number), rank
     return best
+
+
+def mute_title(path: Path, header: Header) -> None:
+    """Blank the lines above the header. A stray quote in one would swallow the rows below."""
+    with path.open("r+b") as file:
+        title = b"".join(file.readline() for _ in range(header.lines - 1))
+        file.seek(0)
+        file.write(title.replace(b'"', b" "))
 
 
 def _score(names: Iterable[str], is_known: IsKnown) -> int:

@@ -1,0 +1,109 @@
+"""What `evaluate` takes, and what it says when it cannot."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from evaluators import InputError, evaluate
+
+COLUMNS = {"Actual": ["x", "x", "y", None], "pred": ["x", "y", "y", "y"]}
+PAIR = {"y_true": ["a", "b"], "y_pred": ["a", "a"]}
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table, dict, lambda columns: pd.DataFrame(columns, dtype="category")],
+)
+def test_any_kind_of_frame(frame):
+    result = evaluate(frame(COLUMNS))
+    assert result.rows == {"read": 4, "evaluated": 3, "unlabeled": 1, "rejected": 0}
+    assert result.averages.f1["macro"] == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [(1, "2", 3.0), np.array([[1], [2], [3]]), iter([1, 2, 3]), pd.Series([1, 2, 3], [9, 8, 7], "Int8"), range(1, 4)],
+)
+def test_any_kind_of_sequence(truth):
+    assert evaluate(y_true=truth, y_pred=np.array([1, 2, 3], np.float32)).accuracy == 1
+
+
+def test_groups_are_scored_side_by_side():
+    result = evaluate(y_true=list("abab"), y_pred=list("abaa"), by=[10, 10, 2, 2], sample_weight=[1, 1, 1, -1])
+    assert {name: (g.accuracy, g.rows["rejected"]) for name, g in result.groups.items()} == {"2": (1, 1), "10": (1, 0)}
+    assert list(result.groups) == ["2", "10"]
+    assert result.findings == ["Rows were rejected: negative weight (1)."]
+
+
+def test_case_is_merged_only_into_one_declared_class():
+    rows = {"y_true": ["Cat", "c"], "y_pred": ["CAT", "C"]}
+    assert evaluate(**rows, reference=["cat", "c", "C"]).accuracy == 0.5
+    apart = evaluate(**rows)
+    assert apart.accuracy == 0
+    assert "'C / c', 'CAT / Cat'" in apart.findings[0]
+    assert "label_map" in apart.findings[0]
+
+
+def test_null_values_and_label_map_resolve_their_stops():
+    rows = {"y_true": ["a", "NA"], "y_pred": ["a", "a"]}
+    assert evaluate(**rows, null_values=["NA"]).rows["unlabeled"] == 1
+    assert evaluate(**rows, null_values=[]).accuracy == 0.5
+    assert evaluate(y_true=["no", "yes"] * 50, y_pred=[0, 1] * 50, label_map={0: "no", 1: "yes"}).accuracy == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"y_true": [1, 2], "y_pred": [1]}, "different lengths: y_true has 2, y_pred has 1"),
+        ({"y_true": [None, None], "y_pred": [1, 2]}, "no labelled rows"),
+        ({"y_true": [], "y_pred": []}, "no labelled rows"),
+        ({"y_true": [0, 1], "y_pred": [0.2, 0.93]}, "predicted labels look like probabilities"),
+        ({"y_true": [0, 1], "y_pred": np.array([[0.8, 0.2], [0.1, 0.9]])}, "probabilities"),
+        ({"y_true": [0, 1], "y_pred": [[0.8, 0.2], [0.1, 0.9]]}, "probabilities"),
+        ({"y_true": [["a"], ["b"]], "y_pred": [["a"], []]}, "look like lists"),
+        ({"y_true": np.eye(2), "y_pred": np.eye(2)}, "multilabel=True"),
+        ({"y_true": ["a,b"], "y_pred": ["a"], "multilabel": True}, "label_separator"),
+        ({"y_true": ["a", "None"], "y_pred": ["a", "a"]}, "null_values"),
+        ({"y_true": [1, 0] * 50, "y_pred": [True, False] * 50}, "nothing in common .* label_map"),
+        ({**PAIR, "taxonomy": {"a": "b", "b": "c", "c": "b"}}, "cycle: b -> c -> b"),
+        ({**PAIR, "class_weights": {"aa": 2}}, "'aa', but there is no such class. Did you mean 'a'"),
+        ({**PAIR, "class_weights": {"a": -2}}, "zero or more"),
+        ({**PAIR, "taxonomy": {"a": "p"}, "level_weights": [1, 1, 1]}, "3 values, but the taxonomy is 2 levels"),
+        ({**PAIR, "class_set": "reference"}, "needs a reference"),
+        ({**PAIR, "zero_divison": 1}, "Did you mean 'zero_division'"),
+        ({**PAIR, "sample_weight": [0, 0]}, "weight of zero"),
+        ({"frame": pd.DataFrame({"a": [1], "b": [1]})}, "no column for true_label. Its columns are 'a', 'b'"),
+        ({"frame": pd.DataFrame({"gold": [1], "actual": [1], "pred": [1]})}, "several columns that fit true_label"),
+        ({"frame": [1, 2]}, "y_true="),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(**arguments)
+
+
+def test_a_result_shows_itself_with_labels_as_text():
+    result = evaluate(y_true=["<b>[red]", "猫"], y_pred=["<b>[red]", "\x1b[2J"])
+    assert "&lt;b&gt;[red]" in result._repr_html_()
+    assert "<b>[red]" in repr(result)
+    assert "\x1b" not in repr(result)
+
+
+def test_threads_do_not_share_results():
+    with ThreadPoolExecutor(3) as pool:
+        found = pool.map(lambda hits: evaluate(y_true=[1] * 4, y_pred=[1] * hits + [2] * (4 - hits)).accuracy, range(5))
+    assert list(found) == [0, 0.25, 0.5, 0.75, 1]
+
+
+def test_it_imports_no_heavy_framework():
+    script = (
+        "import sys, evaluators; evaluators.evaluate(y_true=[1], y_pred=[1]); "
+        "print({'dbt', 'great_expectations', 'airflow'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -1,0 +1,141 @@
+"""History outlives its logs, and only an explicit command drops it."""
+
+import shutil
+
+import duckdb
+import pandas as pd
+import pytest
+
+from evaluators import InputError
+from evaluators.warehouse import migrations
+from evaluators.warehouse.lock import BusyError, exclusive
+from tests.support import POOLED, assert_same_marts, call, day, make_log
+
+SCORES = f"select * from fct_metric_averages where {POOLED} and average = 'macro' order by all"
+
+
+def statuses(workspace):
+    return list(workspace.query("from fct_volume order by day").status)
+
+
+def test_expired_days_keep_their_counts(workspace):
+    log = make_log(4, region=["eu", "us"])
+    workspace.write_days(log[log.predicted_at.dt.hour < 12], "logs/am")
+    workspace.write_days(log[log.predicted_at.dt.hour >= 12], "logs/pm")
+    workspace.configure().run()
+    scores = workspace.query(SCORES)
+
+    for name in (f"am/{day(0)}", f"pm/{day(0)}", f"am/{day(1)}"):
+        (workspace.root / f"logs/{name}.parquet").unlink()
+    workspace.write("logs/stray.parquet", log[:1])
+    assert workspace.run()["m"].days_restated == 0
+    assert statuses(workspace) == ["frozen", "frozen", "live", "live"]
+
+    workspace.configure(segments=["region"], class_weights={"a": 2}).run(full_refresh=True)
+    pd.testing.assert_frame_equal(workspace.query(SCORES), scores)
+    assert (
+        workspace.value(
+            f"select count(*) from fct_metric_averages where average = 'business' and period_end = '{day(0)}'"
+        )
+        == 3
+    )
+    assert workspace.value("select min(period_end) from fct_scorecard where segment_name = 'region'") == day(2)
+    assert "no segment 'region'" in workspace.value(f"select note from fct_volume where day = '{day(0)}'")
+
+    workspace.write_days(log[:200], "logs/restored")
+    workspace.run()
+    assert statuses(workspace) == ["live", "frozen", "live", "live"]
+
+
+def test_a_table_restates_updated_rows_and_freezes_those_that_age_out(workspace):
+    def change(sql):
+        with duckdb.connect(workspace.root / "warehouse.duckdb") as warehouse:
+            warehouse.register("log", make_log(40, 20))
+            warehouse.execute(sql)
+        return workspace.run()["m"]
+
+    workspace.configure(predictions={"table": "cells"})
+    change("create table cells as from log")
+    record = change("update cells set predicted_label = 'z' where prediction_id = 2000000")
+    assert (record.rows_read, record.days_read, record.days_restated) == (20, 1, 28)
+    scores = workspace.query(SCORES)
+    assert change(f"delete from cells where predicted_at < '{day(1)} 12:00'").days_restated == 0
+    assert statuses(workspace)[:3] == ["frozen", "frozen", "live"]
+    assert "has no rows" in change("delete from cells").message
+    pd.testing.assert_frame_equal(workspace.query(SCORES), scores)
+
+
+def test_a_label_lands_from_the_ledger_until_the_day_is_frozen(workspace):
+    log = make_log([0, 5, 9], 20)
+    labels = log[["prediction_id", "true_label"]]
+    workspace.write_days(log.drop(columns="true_label"))
+    workspace.write("labels/early.csv", labels[::2])
+    workspace.configure(labels="labels", ledger_days=7).run()
+    for name in (f"logs/{day(0)}.parquet", f"logs/{day(5)}.parquet", "labels/early.csv"):
+        (workspace.root / name).unlink()
+    workspace.run()
+    assert statuses(workspace) == ["frozen", "retained", "live"]
+    workspace.write("labels/late.csv", labels[1::2])
+    workspace.run(full_refresh=True)
+    assert list(workspace.query("from fct_volume order by day").rows_evaluated) == [10, 20, 20]
+
+    call("forget", "m", "-c", workspace.config, "--expired-labels", "--yes")
+    workspace.run()
+    assert list(workspace.query("from fct_volume order by day").rows_evaluated) == [10, 10, 10]
+
+
+def test_a_new_time_zone_moves_rows_and_freezes_nothing(workspace):
+    workspace.write("logs/a.csv", "ts,y_true,y_pred\n2026-03-01T20:00Z,a,a\n2026-03-02T20:00Z,a,b\n")
+    for zone, days in [("UTC", [day(0), day(1)]), ("Australia/Sydney", [day(1), day(2)])]:
+        workspace.configure({"m": {"predictions": "logs"}}, timezone=zone).run()
+        assert list(workspace.query("from fct_volume order by day").day) == days
+    assert workspace.value("select min(period_end) from fct_metric_averages") == day(1)
+
+
+def test_nothing_is_dropped_without_being_asked(workspace):
+    workspace.write_days(make_log(3))
+    both = {name: {"predictions": "logs"} for name in ("kept", "removed")}
+    workspace.configure(both).run(through=day(1))
+    assert workspace.value("select max(period_end) from fct_scorecard") == day(1)
+    workspace.run()
+    marts = workspace.marts(without=["fct_data_quality"])
+
+    workspace.configure({"kept": both["kept"]}).run(through=day(0), full_refresh=True)
+    shutil.move(workspace.root / "logs", workspace.root / "unmounted")
+    assert "No file matches 'logs'" in workspace.run()["kept"].message
+    assert_same_marts(workspace.marts(without=["fct_data_quality"]), marts)
+    shutil.move(workspace.root / "unmounted", workspace.root / "logs")
+    (workspace.root / "output/marts.duckdb").unlink()
+    workspace.run()
+    assert_same_marts(workspace.marts(without=["fct_data_quality"]), marts)
+    assert workspace.value("select count(*) from fct_data_quality where severity = 'critical' and not passed") == 0
+
+    with pytest.raises(InputError, match="would drop 3 days of removed.*--yes"):
+        call("forget", "removed", "-c", workspace.config)
+    call("forget", "removed", "-c", workspace.config, "--yes")
+    (workspace.root / f"logs/{day(0)}.parquet").unlink()
+    call("forget", "kept", "-c", workspace.config, "--through", day(0), "--yes")
+    workspace.run()
+    assert {name for frame in workspace.marts().values() for name in frame.model_name} == {"kept"}
+    assert workspace.value("select min(period_end) from fct_class_metrics") == day(1)
+
+
+def test_a_second_run_is_refused(workspace):
+    workspace.configure()
+    with exclusive(workspace.root / ".classwatch/warehouse", "first"), pytest.raises(BusyError, match="Another"):
+        workspace.run()
+
+
+def test_the_format_upgrades_and_a_newer_one_is_refused(workspace, monkeypatch):
+    workspace.write_days(make_log(1))
+    workspace.configure().run(steps=["count"])
+    with monkeypatch.context() as later:
+        later.setattr(
+            migrations, "MIGRATIONS", [lambda engine: engine.execute("update raw_cells set weight = weight + 1")]
+        )
+        for _ in range(2):
+            workspace.run(steps=[])
+    with pytest.raises(InputError, match="has format 2, and this classwatch reads up to 1"):
+        workspace.run()
+    with duckdb.connect(workspace.root / "warehouse.duckdb") as warehouse:
+        assert warehouse.sql("select distinct weight - row_count from classwatch_work.raw_cells").fetchall() == [(1,)]
