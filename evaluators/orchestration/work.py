@@ -55,8 +55,10 @@ def digest(order: Order) -> None:
 
 def review_queue(order: Order) -> None:
     with _after_the_night(order) as run:
-        run_step(run, "alert")
-        run_step(run, "publish")
+        # Publishing takes in every stored model, so it must wait for the night that completes them all.
+        if run.records.keys() == order.project.models.keys():
+            run_step(run, "alert")
+            run_step(run, "publish")
 
 
 def notify(order: Order) -> None:
