@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 import duckdb
 
+from evaluators.metrics.tables import Row
 from evaluators.report.contents import ModelContents, View, read_contents
 from evaluators.report.wording import (
     CAUSES,
@@ -116,7 +117,7 @@ def _discovered(model: ModelContents, week: View) -> Iterator[str]:
 
 def _explainability(model: ModelContents) -> Iterator[str]:
     for row in model.sections["explainability"][:ITEMS_SHOWN]:
-        scores = f"F1 {decimal(row['f1'])}, explainability {decimal(row['explainability'])}"
+        scores = f"F1 {decimal(row['f1'])} over 28 days, explainability {decimal(row['explainability'])}"
         features = ", ".join(map(_code, row["top_features"] or []))
         doubt = "" if row["is_trusted"] else " (assumed)" if row["basis"] == "assumed" else " (too low to trust)"
         yield f"{_code(row['label'])}: {scores}{doubt}" + f"; top features {features}" * bool(features)
@@ -131,11 +132,15 @@ def _feature_moves(model: ModelContents) -> Iterator[str]:
 
 def _kpis(model: ModelContents) -> Iterator[str]:
     pairs = model.sections["kpis"]
-    linked = [row for row in pairs if row["is_linked"]]
-    for row in linked[:ITEMS_SHOWN]:
+    # The scores move together, so each figure's strongest link stands for its others.
+    linked: dict[str, Row] = {}
+    for row in pairs:
+        if row["is_linked"]:
+            linked.setdefault(row["kpi"], row)
+    for row in list(linked.values())[:ITEMS_SHOWN]:
         bounds = f"{signed(row['correlation_lower'])} to {signed(row['correlation_upper'])}"
         yield (
-            f"{_code(row['kpi'])} is linked to {metric_title(row['metric'])}: "
+            f"{_code(row['kpi'])} is linked most to {metric_title(row['metric'])}: "
             f"correlation {signed(row['correlation'])} ({bounds}) over {counted(row['days'], 'day')}"
         )
     if pairs and not linked:

@@ -6,7 +6,7 @@ from typing import Any
 from xlsxwriter import Workbook
 
 UNDEFINED = "n/a"
-# Every sheet has a title, a note and an empty row above its table.
+# Every sheet has a title, a note and one more row above its table.
 HEADING_ROW = 3
 FIRST_ROW = HEADING_ROW + 1
 _STYLES: dict[str, dict[str, Any]] = {
@@ -14,7 +14,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 14},
     "note": {"font_color": "#5a6675"},
     "label": {"bold": True},
-    "heading": {"bold": True, "bottom": 1, "bg_color": "#f4f6f8", "align": "center"},
+    "heading": {"bold": True, "bottom": 1, "bg_color": "#f4f6f8", "align": "right"},
+    "corner": {"bold": True, "bottom": 1, "bg_color": "#f4f6f8"},
     "input": {"font_color": "#0050a0"},
     "hit": {"font_color": "#0050a0", "bg_color": "#dfe4ea", "bold": True},
     "score": {"num_format": "0.000", "align": "right"},
@@ -23,7 +24,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 class Sheet:
     def __init__(self, book: Workbook, name: str, title: str, note: str) -> None:
-        self.book, self.name, self.grid = book, name, book.add_worksheet(name)
+        self.book, self.grid = book, book.add_worksheet(name)
         self._styles = {style: book.add_format(properties) for style, properties in _STYLES.items()}
         self.text(0, 0, title, "title")
         self.text(1, 0, note, "note")
@@ -39,7 +40,7 @@ class Sheet:
 
     def headings(self, names: Iterable[str], width: int = 12) -> None:
         for column, name in enumerate(names):
-            self.text(HEADING_ROW, column, name, "heading")
+            self.text(HEADING_ROW, column, name, "heading" if column else "corner")
             if column:
                 self.grid.set_column(column, column, min(max(width, len(name) + 2), 24))
 

@@ -27,7 +27,7 @@ def odd_project(tmp_path_factory):
                 "segments": [SEGMENT],
                 "review_columns": ["label", SEGMENT],
                 "taxonomy": {"separator": "/"},
-                "columns": {"true_label": "true_label"},
+                "columns": {"true_label": "true_label"},  # `label` would fit too
             }
             project.configure({MODEL: hostile, "fresh": {"predictions": "fresh"}, "broken": {"predictions": "broken"}})
             project.run(through=day(15))

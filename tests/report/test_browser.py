@@ -124,11 +124,11 @@ def test_an_incident_leads_to_its_slice_and_class(browser, demo):
         assert page.locator("#segment option:checked").inner_text() == "region: apac"
         assert cells(page, "class-scores")[0][0] == "cable"
         assert page.locator(".tree").get_by_text("cable").is_visible()
-        assert not page.locator(".tree").get_by_text("footwear").is_visible()
-        page.locator(".tree summary", has_text="clothing").click()
-        assert page.locator(".tree details[open] > summary", has_text="clothing").is_visible()
+        assert not page.locator(".tree").get_by_text("kitchen").is_visible()
+        page.locator(".tree summary", has_text="home").click()
+        assert page.locator(".tree").get_by_text("kitchen").is_visible()
         draw_all(page)
-        assert {"▲ critical", "v2 begins"} >= set(page.locator(".trend .annotation-text").all_text_contents()) != set()
+        assert page.locator(".trend .annotation-text").all_text_contents() == ["▲ critical", "v2 begins"]
         for link in page.locator("section:visible a").all():
             assert (demo.root / "output" / link.get_attribute("href")).exists()
         assert all(section.locator(".meaning").inner_text() for section in page.locator("section:visible").all())
@@ -175,7 +175,8 @@ def test_a_day_with_no_score_breaks_the_line(browser, demo, tmp_path):
         marts.execute("delete from fct_metric_averages where period_end = (select max(last_day) - 9 from dim_models)")
         write_report(marts, tmp_path / "report.html")
     with opened(browser, tmp_path / "report.html") as page:
-        assert traces(page, "trend")[1]["y"].index(None, -11) == len(traces(page, "trend")[1]["y"]) - 11
+        scores = traces(page, "trend")[1]["y"]
+        assert [score is None for score in scores[-12:-1]] == [False, True, *[False] * 9]
 
 
 def test_a_scored_file_of_a_thousand_classes_says_what_it_left_out(browser, tmp_path):

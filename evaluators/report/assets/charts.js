@@ -14,8 +14,10 @@ function shortLabel(label, room) {
   const characters = [...label.replace(/\s+/g, " ")];
   const width = characters.reduce((sum, character) => sum + (character >= "\u2e80" ? 2 : 1), 0);
   if (width <= room) return chartText(characters.join(""));
-  const half = Math.floor((characters.length * (room - 1)) / width / 2);
-  return chartText(`${characters.slice(0, half).join("")}…${characters.slice(-half).join("")}`);
+  const kept = Math.floor((characters.length * (room - 1)) / width);
+  // Paths differ most at their ends.
+  const head = Math.floor(kept / 3);
+  return chartText(`${characters.slice(0, head).join("")}…${characters.slice(head - kept).join("")}`);
 }
 
 // Labels are placed by number, since two can look alike once they are cut, and Plotly reads "1" as a number.

@@ -24,7 +24,7 @@ function heatMap(cells) {
   };
   const [mistakes, hits] = [true, false].map((kind) => cells.filter((cell) => cell.is_mistake === kind));
   // The floor keeps a model that is nearly always right from looking alarming.
-  const darkest = Math.max(0.2, ...mistakes.map((cell) => cell.share));
+  const darkest = Math.max(0.4, ...mistakes.map((cell) => cell.share));
   const traces = [
     { ...layer(hits), zmax: 1, colorscale: [[0, "#f4f6f8"], [1, "#d5dce4"]] },
     { ...layer(mistakes), zmax: darkest, colorscale: [[0, "#fffaf4"], [0.25, "#fbc48f"], [0.6, "#e8802e"], [1, "#8c3500"]] },
@@ -34,7 +34,7 @@ function heatMap(cells) {
     .filter((cell) => cell.share >= 0.02 && (hasRoom || (cell.is_mistake && cell.share >= 0.05)))
     .map((cell) => ({
       ...place(cell), text: (100 * cell.share).toFixed(0), showarrow: false,
-      font: { size: hasRoom ? 11 : 8, color: cell.is_mistake && cell.share > 0.7 * darkest ? "#fff" : "#1b2430" },
+      font: { size: columns.length <= 6 ? 14 : hasRoom ? 11 : 8, color: cell.is_mistake && cell.share > 0.7 * darkest ? "#fff" : "#1b2430" },
     }));
   const [room, tickfont] = isNarrow() ? [12, { size: 10 }] : [22, {}];
   const layout = {

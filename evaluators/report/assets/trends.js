@@ -34,7 +34,7 @@ function lineWithBand(runs, name, line) {
   const shared = { legendgroup: line.dash, name };
   const band = {
     x: around("day", "day"), y: around("f1_upper", "f1_lower"), mode: "lines", fill: "toself",
-    fillcolor: `${line.color}26`, line: { width: 0 }, hoverinfo: "skip", showlegend: false,
+    fillcolor: line.color + (line === LINES[0] ? "30" : "12"), line: { width: 0 }, hoverinfo: "skip", showlegend: false,
   };
   const scores = {
     x: along((run) => run.map((at) => at.day)), y: along((run) => run.map((at) => at.f1)),
