@@ -8,9 +8,9 @@ import duckdb
 from evaluators.metrics.tables import Row
 from evaluators.report.contents import ModelContents, View, read_contents
 from evaluators.report.wording import (
-    CAUSES,
     NO_PREDICTION,
     STATES,
+    cause,
     counted,
     message_parts,
     metric_title,
@@ -77,10 +77,7 @@ def _headline(week: View) -> str:
 def _incidents(model: ModelContents) -> Iterator[str]:
     for row in model.open_incidents[:ITEMS_SHOWN]:
         place = f" in {_prose(where(row))}" if where(row) else ""
-        yield (
-            f"{STATES[row['severity']]} since {row['opened_on']}{place}. "
-            f"{CAUSES[row['likely_cause']]}. {_prose(row['message'])}"
-        )
+        yield (f"{STATES[row['severity']]} since {row['opened_on']}{place}. {cause(row)}. {_prose(row['message'])}")
     if rest := model.open_incidents[ITEMS_SHOWN:]:
         yield f"{len(rest)} more: the report has them."
 

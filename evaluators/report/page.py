@@ -20,7 +20,7 @@ from evaluators.report import wording
 from evaluators.report.contents import ModelContents, View, read_contents
 from evaluators.report.files import replacing
 from evaluators.report.scored_file import as_marts
-from evaluators.scoring.display import decimal
+from evaluators.scoring.display import amount, decimal
 from evaluators.scoring.evaluation import Evaluation
 
 # Shared among the models. With the charting library's 4.7 MB, the page stays under 10 MB.
@@ -44,8 +44,17 @@ def _write(path: Path, models: Sequence[ModelContents], **context: object) -> No
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    templates.globals |= {"STATES": wording.STATES, "CAUSES": wording.CAUSES, "NO_PREDICTION": wording.NO_PREDICTION}
-    formats = (decimal, wording.percent, wording.signed, wording.counted, wording.where, wording.metric_title)
+    templates.globals |= {"STATES": wording.STATES, "NO_PREDICTION": wording.NO_PREDICTION}
+    formats = (
+        amount,
+        decimal,
+        wording.percent,
+        wording.signed,
+        wording.counted,
+        wording.where,
+        wording.metric_title,
+        wording.cause,
+    )
     templates.filters |= {function.__name__: function for function in formats} | {"prose": _prose}
     page = templates.get_template("page.html").render(
         models=models,

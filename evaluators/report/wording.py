@@ -14,7 +14,7 @@ STATES = {
     "no_labels": "No labels yet",
     "ok": "No open alerts",
 }
-CAUSES = {
+_CAUSES = {
     "label_set_change": "The set of labels changed",
     "class_degradation": "A class got worse",
     "class_mix_shift": "The class mix shifted",
@@ -38,6 +38,12 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 def metric_title(metric: str) -> str:
     """`macro_f1` is "Macro F1"."""
     return metric.replace("_", " ").capitalize().replace(" f1", " F1")
+
+
+def cause(incident: Row) -> str:
+    """A notice, such as a standing gap between averages, has no cause to look for."""
+    is_notice = (incident["severity"], incident["likely_cause"]) == ("info", "unexplained")
+    return "Worth knowing" if is_notice else _CAUSES[incident["likely_cause"]]
 
 
 def where(row: Row) -> str:
