@@ -54,8 +54,10 @@ def write_logs(project: Workspace, days: range) -> None:
     """In `tickets`, class d has been taken for class a since five days ago."""
     tickets = make_log(days, rows=400, accuracy=0.9, region=["eu", "us"])
     is_lost = (tickets["true_label"] == "d") & (tickets["predicted_at"] >= pd.Timestamp(day(TODAY - 5)))
-    project.write_days(tickets.assign(predicted_label=tickets["predicted_label"].mask(is_lost, "a")), "tickets")
-    project.write_days(make_log(days, seed=1), "returns")
+    tickets.loc[is_lost, "predicted_label"] = "a"
+    for folder, log in {"tickets": tickets, "returns": make_log(days, seed=1)}.items():
+        # Rows from the future are rejected until their time comes, so no two runs would agree on them.
+        project.write_days(log[log["predicted_at"] <= NOW.replace(tzinfo=None)], folder)
 
 
 def query(stack: Stack, sql: str) -> list[tuple[Any, ...]]:
