@@ -2,10 +2,23 @@
     {{ return(['macro', 'micro', 'weighted', 'samples', 'business', 'hierarchical', 'dynamic', 'explainable']) }}
 {% endmacro %}
 
-{# The averages that are built from classes. kernel_class_metrics has a weight for each. #}
+{# The averages that are built from classes. Scoring in memory narrows this to those in use. #}
 {% macro class_averages() %}
     {{ return(['macro', 'micro', 'weighted', 'business', 'dynamic', 'explainable', 'level']) }}
 {% endmacro %}
+
+{# Long tables know an average by a number, which joins and groups faster than its name. #}
+{% macro average_number(name) -%}
+    {{ ['macro', 'micro', 'weighted', 'business', 'dynamic', 'explainable', 'level'].index(name) }}
+{%- endmacro %}
+
+{# Pick from the columns that a wide table has for each average, such as macro_weight. #}
+{% macro by_average(averages, number, pattern) -%}
+    case {{ number }}
+        {% for average in averages %}when {{ average_number(average) }} then {{ pattern.replace('*', average) }}
+        {% endfor %}
+    end
+{%- endmacro %}
 
 {% macro total_names() %}
     {{ return([

@@ -1,7 +1,9 @@
 {{ config(tags=['nightly']) }}
 
 -- Rows read are counted before relabelling, and rows evaluated after it.
-select volume.*
+select
+    volume.model_name,
+    volume.day
 from {{ ref('fct_volume') }} as volume
 where
     volume.rows_read

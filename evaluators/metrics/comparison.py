@@ -98,7 +98,7 @@ def differences(cells: Sequence[Cell], scheme: Scheme, known: Vocabulary) -> tup
             connection,
             "select model_version, label, f1, 2 * tp + fp + fn as size, slopes.* from kernel_class_metrics "
             "inner join kernel_matrices using (matrix_id) inner join classes using (class_id) "
-            "left join kernel_slopes as slopes using (matrix_id, class_id) where level = 0 and is_observed",
+            "inner join kernel_slopes as slopes using (matrix_id, class_id) where level = 0 and is_observed",
         )
         is_multilabel = scheme.options.is_multilabel
         sets = dict(connection.execute("select text, labels from label_sets").fetchall()) if is_multilabel else None

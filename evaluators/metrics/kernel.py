@@ -12,7 +12,7 @@ from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import KERNEL_INPUTS, schemas
 from evaluators.metrics.templates import dbt_model
-from evaluators.metrics.windows import ClassLists, Window, WindowPlan, taxonomy_tables
+from evaluators.metrics.windows import ClassLists, Window, WindowPlan, taxonomy_tables, window_settings
 from evaluators.metrics.workbench import fetch, put
 
 
@@ -32,7 +32,7 @@ class Kernel:
         known: Vocabulary | None = None,
     ) -> None:
         self.connection = connection
-        self._built: set[str] = set()
+        self._built = {"kernel_cells"}
         relabelling = Relabelling(connection, raw, scheme, known or Vocabulary())
         self.vocabulary = relabelling.vocabulary
         labels = self.vocabulary.labels
@@ -41,12 +41,22 @@ class Kernel:
 
         dictionary = Dictionary()
         for table, query in relabelling.apply(scheme, slicing, dictionary).items():
-            connection.execute(f"create or replace temp table {table} as {query}")
+            # Every cell is needed, so `cells` can stand in for the model that picks the needed ones.
+            name = "kernel_cells" if table == "cells" else table
+            connection.execute(f"create or replace temp table {name} as {query}")
+        connection.execute("create or replace temp view cells as from kernel_cells")
         seen = [ClassDay(day, label, self.vocabulary.true.get(label, 0)) for label in labels]
         # With one day and no reference, the dynamic macro would only repeat the plain one.
         self.pool = Pool(scheme, seen) if scheme.references else None
         plan = WindowPlan(dictionary)
         window = Window("day", day, ClassLists(scheme, self.pool).on(day))
+        optional = {
+            "business": window_settings(scheme)["business_basis"],
+            "dynamic": self.pool,
+            "explainable": window.classes.explainability,
+            "level": scheme.taxonomy,
+        }
+        self._averages = ("macro", "micro", "weighted", *(name for name, used in optional.items() if used))
         plan.add(slicing.model_name, scheme, "macro", [window])
         tables = plan.tables | dict(taxonomy_tables(slicing.model_name, scheme, labels, dictionary))
         for table, rows in (tables | dictionary.take_added()).items():
@@ -55,7 +65,7 @@ class Kernel:
     def build(self, name: str) -> None:
         if name in self._built:
             return
-        model = dbt_model(name)
+        model = dbt_model(name, self._averages)
         for parent in model.parents:
             self.build(parent)
         kind = "view" if model.is_view else "table"

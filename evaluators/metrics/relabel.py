@@ -123,6 +123,12 @@ class Relabelling:
                     }
 
     def _check_overlap(self, dictionary: Dictionary) -> None:
+        every_group_hits = (
+            "select bool_and(has_hits) from (select coalesce(bool_or(true_class = predicted_class), false) "
+            "as has_hits from new_cells where is_labeled group by series_id, day)"
+        )
+        if self._connection.execute(every_group_hits).fetchall() == [(True,)]:
+            return
         labels = {class_id: label for label, class_id in dictionary.classes.items()}
         for group in fetch(self._connection, render("groups_without_hits")):
             true, predicted = (

@@ -33,17 +33,25 @@ def macro(name: str) -> Callable[..., Any]:
 
 
 @cache
-def dbt_model(name: str) -> DbtModel:
+def dbt_model(name: str, averages: tuple[str, ...]) -> DbtModel:
+    """For cells of one day and only some of the class averages, which makes its SQL quicker to plan."""
     settings: dict[str, str] = {}
 
     def config(**chosen: str) -> str:
         settings.update(chosen)
         return ""
 
-    sql = render(name, config=config)
+    sql = render(name, config=config, class_averages=lambda: averages, pool_windows=_one_day)
     # Macros call ref() too, so the rendered text is the one full record of what a model reads.
     parents = tuple(other for other in _paths() if f"/*ref*/{other} " in sql)
     return DbtModel(sql, parents, settings.get("materialized") == "view")
+
+
+def _one_day(daily: str, keys: list[str], sums: list[str]) -> str:
+    """A window of one day has nothing to pool."""
+    return (
+        f"select {macro('matrix_id')('series_id', 'day_number', 1)} as matrix_id, {', '.join(keys + sums)} from {daily}"
+    )
 
 
 @cache

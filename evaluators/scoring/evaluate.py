@@ -140,7 +140,7 @@ def _scheme(connection: duckdb.DuckDBPyConnection, settings: dict[str, Any], ref
             (_text(label), None if parent is None else _text(parent) or None) for label, parent in taxonomy.items()
         ]
         tree = taxonomy_from_edges(edges, options)
-    return Scheme(options, references, tree)
+    return replace(scheme, options=options, references=references, taxonomy=tree)
 
 
 def _listed_reference(reference: Any, options: Options) -> Reference:
@@ -158,8 +158,9 @@ def _with_text_labels(settings: dict[str, Any]) -> dict[str, Any]:
     written = dict(settings)
     if "label_map" in written:
         written["label_map"] = {_text(old): _text(new) for old, new in (settings["label_map"] or {}).items()}
-    if "class_weights" in written:
-        written["class_weights"] = {_text(k): weight for k, weight in (settings["class_weights"] or {}).items()}
+    for name in ("class_weights", "explainability"):
+        if hasattr(settings.get(name), "items"):
+            written[name] = {_text(label): value for label, value in settings[name].items()}
     if isinstance(written.get("null_values"), list | tuple | set):
         written["null_values"] = [_text(value) for value in written["null_values"]]
     if "zero_division" in written:

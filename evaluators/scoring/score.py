@@ -20,7 +20,7 @@ from evaluators.metrics.relabel import Slicing, slice_name
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import SLICE_KEY, Row
 from evaluators.metrics.templates import macro
-from evaluators.metrics.workbench import connect
+from evaluators.metrics.workbench import connect, fetch
 from evaluators.scoring.evaluation import AVERAGE_ORDER, Evaluation, weakest_first
 from evaluators.sources.fields import amount_problems, amounts, first_reason, header_keys, select_list, tiered_loss
 from evaluators.sources.files import FileReader, find_files
@@ -118,11 +118,19 @@ def _evaluations(kernel: Kernel, rejected: dict[str, Counter[str]]) -> dict[str,
         by_group(model) if kernel.scheme.taxonomy else defaultdict(list)
         for model in ("fct_taxonomy_levels", "fct_taxonomy_metrics")
     )
+    kernel.build("kernel_summaries")
+    summaries = fetch(
+        kernel.connection,
+        "select segment_value, row_count, unlabeled_rows, summaries.* from kernel_matrices "
+        "left join kernel_summaries as summaries using (matrix_id) where level = 0",
+    )
     evaluations = {}
-    for group, (summary,) in sorted(by_group("int_slice_summaries").items(), key=lambda item: _natural(item[0])):
+    for summary in sorted(summaries, key=lambda row: _natural(row["segment_value"])):
+        group = summary["segment_value"]
+        f1 = {row["average"]: row["f1"] for row in averages[group]}
         rows = {
-            "evaluated": summary["rows_evaluated"],
-            "unlabeled": summary["rows_unlabeled"],
+            "evaluated": summary["row_count"],
+            "unlabeled": summary["unlabeled_rows"],
             "rejected": rejected[group].total(),
         }
         evaluations[group] = Evaluation(
@@ -132,7 +140,7 @@ def _evaluations(kernel: Kernel, rejected: dict[str, Counter[str]]) -> dict[str,
             class_rows=sorted(classes[group], key=weakest_first),
             level_rows=sorted(levels[group], key=lambda row: row["level"]),
             node_rows=sorted(nodes[group], key=lambda row: (row["level"], row["f1"] or 0, row["node"])),
-            advice=advise(summary["macro_f1"], summary["micro_f1"], classes[group]),
+            advice=advise(f1.get("macro"), f1.get("micro"), classes[group]),
             kernel=kernel,
             group=group,
         )

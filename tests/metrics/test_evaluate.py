@@ -41,6 +41,13 @@ def test_groups_are_scored_side_by_side():
     assert result.findings == ["Rows were rejected: negative weight (1)."]
 
 
+def test_explainability_from_a_file_or_a_mapping(tmp_path):
+    (tmp_path / "scores.csv").write_text("label,score\n1,1\n2,0.25\n")
+    for scores in (tmp_path / "scores.csv", {1: 1, 2: 0.25}):
+        result = evaluate(y_true=[1, 2], y_pred=[1, 1], explainability=scores)
+        assert result.averages.f1["explainable"] == pytest.approx(2 / 3 / 1.25)
+
+
 def test_case_is_merged_only_into_one_declared_class():
     rows = {"y_true": ["Cat", "c"], "y_pred": ["CAT", "C"]}
     assert evaluate(**rows, reference=["cat", "c", "C"]).accuracy == 0.5

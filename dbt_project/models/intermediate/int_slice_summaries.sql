@@ -6,10 +6,10 @@ with summaries as (
 
 averages as (
     select
-        matrix_id,
         {% for average in average_names() %}
-            max(case when average = '{{ average }}' then f1 end) as {{ average }}_f1{{ ',' if not loop.last }}
+            max(case when average = '{{ average }}' then f1 end) as {{ average }}_f1,
         {% endfor %}
+        matrix_id
     from {{ ref('kernel_slice_averages') }}
     group by matrix_id
 )

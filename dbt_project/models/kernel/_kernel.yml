@@ -34,7 +34,7 @@ models:
     description: "One row per matrix and class, with the derivatives of each average's F1."
 
   - name: kernel_variances
-    description: "One row per matrix, with the sampling variance of each average's F1."
+    description: "One row per matrix, with the sampling variance and bias of each average's F1."
 
   - name: kernel_averages
     description: "One row per matrix and average, with a 95% interval on F1."

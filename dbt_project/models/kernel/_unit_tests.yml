@@ -1,4 +1,4 @@
-# average_number is the place in class_averages(): 0 macro, 1 micro, 2 weighted.
+# average_number is 0 macro, 1 micro, 2 weighted.
 unit_tests:
   - name: a_wrong_row_is_one_miss_and_one_false_positive
     model: kernel_daily_counts

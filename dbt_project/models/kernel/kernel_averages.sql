@@ -14,26 +14,22 @@ clustering as (
         ) }} as design_effect
     from {{ ref('kernel_scores') }} as micro
     inner join matrices on micro.matrix_id = matrices.matrix_id
-    where micro.average_number = {{ class_averages().index('micro') }} and matrices.is_multilabel
+    where micro.average_number = {{ average_number('micro') }} and matrices.is_multilabel
 ),
 
 of_classes as (
     select
         scores.matrix_id,
-        case scores.average_number
-            {% for average in class_averages() %} when {{ loop.index0 }} then '{{ average }}' {% endfor %}
-        end as average,
+        {{ by_average(class_averages(), 'scores.average_number', "'*'") }} as average,
         scores.precision,
         scores.recall,
         scores.f1,
         scores.class_count,
         scores.rarest_rows,
         scores.nominal_rows,
-        coalesce(clustering.design_effect, 1) * case scores.average_number
-            {% for average in class_averages() %}
-                when {{ loop.index0 }} then variances.{{ average }}_variance
-            {% endfor %}
-        end as variance
+        {{ by_average(class_averages(), 'scores.average_number', 'variances.*_bias') }} as bias,
+        coalesce(clustering.design_effect, 1)
+        * {{ by_average(class_averages(), 'scores.average_number', 'variances.*_variance') }} as variance
     from {{ ref('kernel_scores') }} as scores
     inner join matrices on scores.matrix_id = matrices.matrix_id
     inner join {{ ref('kernel_variances') }} as variances on scores.matrix_id = variances.matrix_id
@@ -64,6 +60,7 @@ of_rows as (
         cast(null as bigint) as class_count,
         row_count as rarest_rows,
         {{ ratio('weight * weight', 'weight_squared') }} as nominal_rows,
+        {{ as_double(0) }} as bias,
         {{ ratio(
             'f1_moment_2 - 2 * f1 * f1_moment_1 + f1 * f1 * f1_moment_0'
             ~ ' + coalesce(power(zero_division - f1, 2) * (weight_squared - f1_moment_0), 0)',
@@ -78,12 +75,21 @@ sized as (
     select
         *,
         {{ ratio('abs(f1 * (1 - f1)) + 1 / nominal_rows', 'abs(variance) + 1 / (nominal_rows * nominal_rows)') }}
-            as effective_rows
+            as effective_rows,
+        case when f1 - bias > 1 then 1 else f1 - bias end as centre
     from (
         select * from of_classes
         union all
         select * from of_rows
     ) as averages
+),
+
+bounded as (
+    select
+        *,
+        {{ wilson('centre', 'effective_rows', '-') }} as lower_bound,
+        {{ wilson('centre', 'effective_rows', '+') }} as upper_bound
+    from sized
 )
 
 select
@@ -92,8 +98,8 @@ select
     precision,
     recall,
     f1,
-    {{ wilson('f1', 'effective_rows', '-') }} as f1_lower,
-    {{ wilson('f1', 'effective_rows', '+') }} as f1_upper,
+    case when f1 < lower_bound then f1 else lower_bound end as f1_lower,
+    case when f1 > upper_bound then f1 else upper_bound end as f1_upper,
     class_count,
     coalesce(rarest_rows, 0) < {{ low_support() }} as is_low_support
-from sized
+from bounded

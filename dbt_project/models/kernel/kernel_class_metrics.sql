@@ -28,7 +28,10 @@ with classes as (
             and counts.class_id = nodes.class_id
     where
         matrices.row_count > 0
-        and (counts.true_rows + counts.predicted_rows > 0 or (matrices.level = 0 and listed.reference_share is not null))
+        and (
+            counts.true_rows + counts.predicted_rows > 0
+            or (matrices.level = 0 and listed.reference_share is not null)
+        )
 )
 
 select

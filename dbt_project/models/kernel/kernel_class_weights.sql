@@ -4,13 +4,9 @@ with weighted as (
     select
         metrics.*,
         averages.number as average_number,
-        case averages.number
-            {% for average in class_averages() %}
-                when {{ loop.index0 }} then metrics.{{ average }}_weight
-            {% endfor %}
-        end as weight
+        {{ by_average(class_averages(), 'averages.number', 'metrics.*_weight') }} as weight
     from {{ ref('kernel_class_metrics') }} as metrics
-    cross join {{ numbers(class_averages() | length) }} as averages
+    cross join {{ numbers(average_number(class_averages()[-1]) | int + 1) }} as averages
 )
 
 select

@@ -1,5 +1,3 @@
-{% set number = class_averages().index %}
-
 with sums as (
     select
         matrix_id,
@@ -35,26 +33,25 @@ select
     sums.tp_squared,
     sums.errors_squared,
     {% for metric, from_counts in micro.items() %}
+        {% set named = 'sums.' ~ metric ~ '_weight' %}
         case sums.average_number
-            when {{ number('micro') }} then coalesce({{ from_counts }}, matrices.zero_division)
+            when {{ average_number('micro') }} then coalesce({{ from_counts }}, matrices.zero_division)
             -- With no support at all there is nothing to weigh by, and scikit-learn takes the plain mean.
-            when {{ number('weighted') }} then coalesce(sums.mean_{{ metric }}, sums.plain_{{ metric }})
+            when {{ average_number('weighted') }} then coalesce(sums.mean_{{ metric }}, sums.plain_{{ metric }})
             -- A discovered class has no cells: it adds its weight and a score of 0.
-            when {{ number('dynamic') }}
-                then
-                    sums.mean_{{ metric }}
-                    * {{ ratio('sums.' ~ metric ~ '_weight', 'sums.' ~ metric ~ '_weight + matrices.discovered_weight') }}
+            when {{ average_number('dynamic') }}
+                then sums.mean_{{ metric }} * {{ ratio(named, named ~ ' + matrices.discovered_weight') }}
             else sums.mean_{{ metric }}
         end as {{ metric }},
     {% endfor %}
     case sums.average_number
-        when {{ number('micro') }} then 2 * sums.tp + sums.fp + sums.fn
-        when {{ number('dynamic') }} then sums.f1_weight + matrices.discovered_weight
+        when {{ average_number('micro') }} then 2 * sums.tp + sums.fp + sums.fn
+        when {{ average_number('dynamic') }} then sums.f1_weight + matrices.discovered_weight
         else sums.f1_weight
     end as divisor,
     -- How many rows the average is worth before its errors are known.
     case
-        when sums.average_number = {{ number('micro') }}
+        when sums.average_number = {{ average_number('micro') }}
             then {{ ratio('matrices.weight * matrices.weight', 'matrices.weight_squared') }}
         else {{ ratio('sums.f1_weight * sums.f1_weight', 'sums.spread') }}
     end as nominal_rows

@@ -1,3 +1,5 @@
+{% set columns = 'matrix_id, average, precision, recall, f1, f1_lower, f1_upper, class_count, is_low_support' %}
+
 with matrices as (
     select * from {{ ref('kernel_matrices') }}
 ),
@@ -58,8 +60,10 @@ ancestor_set as (
     from ancestor_counts
 )
 
-select * from flat
-union all
-select * from hierarchical
-union all
-select * from ancestor_set
+select {{ columns }} from flat
+{% if 'level' in class_averages() %}
+    union all
+    select {{ columns }} from hierarchical
+    union all
+    select {{ columns }} from ancestor_set
+{% endif %}

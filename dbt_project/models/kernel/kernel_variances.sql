@@ -12,36 +12,44 @@ with pairs as (
     {{ pool_windows(errors, ['true_class', 'predicted_class'], ['weight_squared']) }}
 ),
 
+slopes as (
+    select * from {{ ref('kernel_slopes') }}
+),
+
+-- Both joins always match. As inner joins they could be reordered into every class by every class.
 covariances as (
     select
-        pairs.matrix_id,
         {% for average in class_averages() %}
-            sum(pairs.weight_squared * missed.{{ average }}_per_fn * chosen.{{ average }}_per_fp)
-                as {{ average }}_term{{ ',' if not loop.last }}
+            sum(pairs.weight_squared * missed.{{ average }}_per_fn * chosen.{{ average }}_per_fp) as of_{{ average }},
         {% endfor %}
+        pairs.matrix_id
     from pairs
-    inner join {{ ref('kernel_slopes') }} as missed
-        on pairs.matrix_id = missed.matrix_id and pairs.true_class = missed.class_id
-    inner join {{ ref('kernel_slopes') }} as chosen
-        on pairs.matrix_id = chosen.matrix_id and pairs.predicted_class = chosen.class_id
+    left join slopes as missed on pairs.matrix_id = missed.matrix_id and pairs.true_class = missed.class_id
+    left join slopes as chosen on pairs.matrix_id = chosen.matrix_id and pairs.predicted_class = chosen.class_id
     group by pairs.matrix_id
 ),
 
-variances as (
+own as (
     select
-        matrix_id,
         {% for average in class_averages() %}
-            sum({{ average }}_variance) as {{ average }}_term{{ ',' if not loop.last }}
+            sum(
+                {% for count in ['tp', 'fp', 'fn'] %}
+                    {{ count }}_squared * {{ average }}_per_{{ count }} * {{ average }}_per_{{ count }} +
+                {% endfor %}
+                {{ average }}_added_spread
+            ) as {{ average }}_variance,
+            sum({{ average }}_bias) as {{ average }}_bias,
         {% endfor %}
-    from {{ ref('kernel_slopes') }}
+        matrix_id
+    from slopes
     group by matrix_id
 )
 
 select
-    variances.matrix_id,
     {% for average in class_averages() %}
-        variances.{{ average }}_term + 2 * coalesce(covariances.{{ average }}_term, 0)
-            as {{ average }}_variance{{ ',' if not loop.last }}
+        own.{{ average }}_variance + 2 * coalesce(covariances.of_{{ average }}, 0) as {{ average }}_variance,
+        {{ as_double('coalesce(own.' ~ average ~ '_bias, 0)') }} as {{ average }}_bias,
     {% endfor %}
-from variances
-left join covariances on variances.matrix_id = covariances.matrix_id
+    own.matrix_id
+from own
+left join covariances on own.matrix_id = covariances.matrix_id

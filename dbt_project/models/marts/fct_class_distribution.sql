@@ -16,6 +16,12 @@ with sides as (
     cross join {{ numbers(2) }} as sides
 ),
 
+lists as (
+    select distinct class_list_id
+    from {{ source('evaluator', 'class_lists') }}
+    where reference_share is not null
+),
+
 totals as (
     select
         matrix_id,
@@ -44,11 +50,7 @@ inner join {{ ref('kernel_matrices') }} as matrices on sides.matrix_id = matrice
 inner join {{ source('evaluator', 'classes') }} as classes on sides.class_id = classes.class_id
 left join {{ source('evaluator', 'class_lists') }} as listed
     on matrices.class_list_id = listed.class_list_id and sides.class_id = listed.class_id
-left join (
-    select distinct with_reference.class_list_id
-    from {{ source('evaluator', 'class_lists') }} as with_reference
-    where with_reference.reference_share is not null
-) as lists on matrices.class_list_id = lists.class_list_id
+left join lists on matrices.class_list_id = lists.class_list_id
 where
     matrices.level = 0
     and totals.weight > 0

@@ -1,13 +1,12 @@
-{% set tie_breakers = ['predicted_label', 'true_label'] + log_columns('segment') %}
+{% set texts = ['predicted_label', 'true_label'] + log_columns('segment') %}
+{% set numbers = ['weight', 'loss'] + log_columns('measure') %}
 {% set latest_first %}
     partition by model_name, day, model_version, prediction_id
     order by
         predicted_at desc,
         case when trim(true_label) <> '' then 0 else 1 end,
-        {% for column in tie_breakers %}{{ by_code_point(column) }} desc nulls last, {% endfor %}
-        {% for column in log_columns('measure') %}{{ column }} desc nulls last, {% endfor %}
-        weight desc,
-        loss desc nulls last
+        {{ by_code_point(texts | join(by_code_point('') ~ ' desc nulls last, ')) }} desc nulls last,
+        {{ numbers | join(' desc nulls last, ') }} desc nulls last
 {% endset %}
 {% set prediction = without_zero_fraction("coalesce(trim(predicted_label), '')") %}
 
