@@ -1,10 +1,11 @@
 """The `classwatch` command. It parses and prints; heavy modules load only when a command needs them."""
 
+import gc
 import sys
 
 import typer
 
-from evaluators.cli import outputs, project, score, setup
+from evaluators.cli import digest, outputs, project, score, setup
 from evaluators.cli.terminal import complain
 from evaluators.errors import InputError, WarehouseError
 
@@ -23,11 +24,14 @@ app.command()(score.score)
 app.command()(project.compare)
 app.command()(outputs.report)
 app.command()(outputs.export)
+app.command()(digest.digest)
 app.command()(project.forget)
 app.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})(project.dbt)
 
 
 def main() -> None:
+    # Loading dbt makes millions of lasting objects, which the collector would keep looking through.
+    gc.set_threshold(200_000, 50, 100)
     try:
         app(prog_name="classwatch")
     except (InputError, WarehouseError, OSError) as error:

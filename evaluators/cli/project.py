@@ -38,10 +38,12 @@ def run_project(
     from evaluators.config.load import load_project
     from evaluators.pipeline.night import run_night
     from evaluators.pipeline.run import open_run
+    from evaluators.quality import worker
     from evaluators.warehouse.publish import open_marts
 
     project = load_project(config)
     with progress(), open_run(project, models, through, full_refresh) as night:
+        night.on_work = worker.start
         run_night(night)
     records = night.records.values()
     is_alerting = False

@@ -34,19 +34,26 @@ def score(
         list[str] | None, _option(help="For the business macro. Repeatable.", metavar="LABEL=W")
     ] = None,
     loss: Annotated[str | None, _option(help="Weigh classes by this business loss.", metavar="COL")] = None,
+    explainability: Annotated[Path | None, _option(help="A table of label,score.", metavar="FILE")] = None,
     class_set: Annotated[ClassSet, typer.Option(help="The classes to average over.")] = "observed",
     zero_division: Annotated[ZeroDivision, typer.Option(help="What an undefined class value counts as.")] = "0",
     encoding: Annotated[str, typer.Option(help="Of a text file.")] = "utf-8",
     decimal: Annotated[Literal[".", ","] | None, _option(help="The decimal mark, where it is unclear.")] = None,
     sheet: Annotated[str | None, _option(help="Of a workbook with several.", metavar="NAME")] = None,
     output_format: Annotated[Literal["table", "json", "csv"], typer.Option("--format")] = "table",
+    html: Annotated[Path | None, _option(help="Also write the report page.", metavar="FILE")] = None,
+    xlsx: Annotated[Path | None, _option(help="Also write a workbook of live formulas.", metavar="FILE")] = None,
     show_all: Annotated[bool, _option("--all", help="List every class in the table.")] = False,
 ) -> None:
     """Score one file, with no project. Every row counts."""
     from evaluators.scoring.score import score_files
+    from evaluators.sources.files import find_files
 
     if taxonomy and path_separator:
         raise InputError("Give --taxonomy or --path-separator, not both.")
+    for output in filter(None, [html, xlsx]):
+        if output.exists() and any(map(output.samefile, find_files(file, Path()).values())):
+            raise InputError(f"{output} is the file being scored. Name another file to write.")
     columns = {"true_label": true, "predicted_label": pred, "sample_weight": weight, "business_loss": loss}
     options = Options(
         columns={role: name for role, name in columns.items() if name},  # type: ignore[misc]
@@ -58,6 +65,7 @@ def score(
         level_weights=_numbers("--level-weights", level_weights) if level_weights else None,
         reference=reference,
         class_weights={k: _numbers("--class-weight", w) for k, w in _pairs("--class-weight", class_weight).items()},
+        explainability=explainability,
         class_set=class_set,
         zero_division=zero_division,
         encoding=encoding,
@@ -66,6 +74,14 @@ def score(
     )
     with progress():
         result = score_files(file, options, by)
+        if html:
+            from evaluators.report.page import write_evaluation_page
+
+            write_evaluation_page(result, html)
+        if xlsx:
+            from evaluators.report.workbook import write_evaluation_workbook
+
+            write_evaluation_workbook(result, xlsx)
     if output_format == "json":
         print(json.dumps(result.to_dict(), indent=2, ensure_ascii=False, allow_nan=False))
     elif output_format == "csv":

@@ -91,7 +91,7 @@ def _known_keys(kind: Any, written: object, place: tuple[str, ...]) -> object:
                 hint = suggestion(key, known) or f" Known here: {listing(known, 40)}."
                 raise InputError(f"unknown setting '{'.'.join((*place, key))}'.{hint}")
             return {
-                known[key].name: _known_keys(known[key].type, value, (*place, key))
+                key: _known_keys(known[key].type, value, (*place, key))
                 for key, value in written.items()
                 if value not in ("", "~", None) and (value != "null" or key == "label")
             }

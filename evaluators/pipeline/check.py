@@ -26,7 +26,7 @@ def check(run: Run) -> None:
         return
     logger.info("Checking the data")
     from evaluators.quality.checks import finding
-    from evaluators.quality.expectations import validate
+    from evaluators.quality.results import validate
 
     # Data Docs are written whole, so they need the models that have not changed too.
     checks: dict[str, list[Check]] = {}

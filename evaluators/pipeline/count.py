@@ -91,6 +91,7 @@ def _count(run: Run, plans: list[Plan]) -> None:
     logger.info("Counting %s rows on %s days", f"{rows:,}", sum(len(plan.selection.days) for plan in plans))
     try:
         with exposed(run, [plan.selection for plan in plans]):
+            run.on_work()
             dbt.build(run.engine, run.project.work_folder, "+int_counted_cells")
     except (InputError, dbt.DbtError) as error:
         if len(plans) > 1:

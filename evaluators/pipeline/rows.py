@@ -17,8 +17,10 @@ from evaluators.sources.log import Log, field_name
 from evaluators.warehouse.marks import Marks
 from evaluators.warehouse.migrations import blank_log_views
 
-# Repeated ids are sought in batches of about this many rows, so that the hash table stays small.
+# Repeated ids are sought in batches of about this many rows, which stay in the processor's cache.
 BATCH_ROWS = 500_000
+# A larger batch, such as one unsorted file, is left to SQL, which can spill to disk.
+MOST_ROWS_IN_MEMORY = 12_000_000
 
 
 @dataclass(frozen=True)
@@ -139,15 +141,16 @@ def _find_repeats(run: Run, selection: Selection, all_rows: str, row_key: str) -
     """Fill `repeated_keys`. A server plans for itself, so it gets all the days at once."""
     engine = run.engine
     batches = list(_batches(selection)) if engine.kind == "duckdb" else [list(selection.days)]
-    found = False
+    small, large = list[str](), list[str]()
     for days in batches:
         rows = all_rows if len(batches) == 1 else _relation(run, selection, days)
-        keys = f"(select {row_key} as row_key from {rows} as logged) as keyed"
-        if engine.has_repeats(keys):
-            found = True
-            repeats = f"select row_key from {keys} where row_key is not null group by row_key having count(*) > 1"
-            engine.replace("repeated_keys", "false", repeats)
-    return found
+        is_small = sum(selection.days[day] for day in days) <= MOST_ROWS_IN_MEMORY
+        (small if is_small else large).append(f"(select {row_key} as row_key from {rows} as logged) as keyed")
+    suspects = engine.find_repeats(small) + large
+    for keys in suspects:
+        repeats = f"select row_key from {keys} where row_key is not null group by row_key having count(*) > 1"
+        engine.replace("repeated_keys", "false", repeats)
+    return bool(suspects and engine.rows("select row_key from repeated_keys limit 1"))
 
 
 def _batches(selection: Selection) -> Iterator[list[date]]:

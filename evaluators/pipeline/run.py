@@ -3,7 +3,7 @@
 import logging
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, date, datetime, timedelta
@@ -47,6 +47,8 @@ class Run:
     through: date = date.max
     full_refresh: bool = False
     records: dict[str, Record] = field(default_factory=dict)
+    # Called when there are rows to count, and so checks to come.
+    on_work: Callable[[], None] = lambda: None
     _schemes: dict[str, Scheme] = field(default_factory=dict)
 
     @property

@@ -2,9 +2,8 @@
 
 import os
 import re
-import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from types import ModuleType
@@ -14,8 +13,7 @@ import pandas as pd
 
 from evaluators.digest import digest
 from evaluators.errors import WarehouseError
-from evaluators.metrics.tables import Row
-from evaluators.quality.checks import Check
+from evaluators.quality.worker import Bound, Bounds, Failures
 
 
 def load() -> ModuleType:
@@ -31,8 +29,8 @@ def load() -> ModuleType:
     return great_expectations
 
 
-def validate(checks: Mapping[str, Sequence[Check]], docs: Path, scratch: Path) -> dict[str, list[Row]]:
-    """Each model's rows of fct_data_quality. Data Docs for all of them replace those in `docs`."""
+def judge(bounds: Bounds, site: Path) -> Failures:
+    """The days on which each check fails. Data Docs for all the models are written to `site`."""
     gx = load()
     from great_expectations.data_context.types.base import (
         DataContextConfig,
@@ -40,7 +38,6 @@ def validate(checks: Mapping[str, Sequence[Check]], docs: Path, scratch: Path) -
         ProgressBarsConfig,
     )
 
-    site = scratch / "data_docs"
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(),
         analytics_enabled=False,
@@ -56,16 +53,12 @@ def validate(checks: Mapping[str, Sequence[Check]], docs: Path, scratch: Path) -
     )
     context = gx.get_context(project_config=config, mode="ephemeral")
     source = context.data_sources.add_pandas("classwatch")
-    results = {name: list(_judge(gx, context, source, name, own)) for name, own in checks.items()}
+    failures = {name: _judge(gx, context, source, name, own) for name, own in bounds.items()}
     context.build_data_docs()
-    shutil.rmtree(docs, ignore_errors=True)
-    docs.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(site, docs)
-    return results
+    return failures
 
 
-def _judge(gx: Any, context: Any, source: Any, model_name: str, checks: Sequence[Check]) -> Iterator[Row]:
-    checks = [check for check in checks if check.values]
+def _judge(gx: Any, context: Any, source: Any, model_name: str, checks: Sequence[Bound]) -> dict[str, set[date]]:
     frame = pd.DataFrame({check.name: pd.Series(check.values, dtype=float) for check in checks}).sort_index()
     frame = frame.set_axis([day.isoformat() for day in frame.index]).rename_axis("day").reset_index()
     name = _safe_name(model_name)
@@ -89,20 +82,13 @@ def _judge(gx: Any, context: Any, source: Any, model_name: str, checks: Sequence
         run_id=gx.RunIdentifier(run_name="nightly"),
     )
     by_column = {result.expectation_config.kwargs.get("column"): result for result in outcome.results}
+    failures = {}
     for check in checks:
         result = by_column[check.name].result
         if "unexpected_count" not in result:
             raise WarehouseError(f"The check {check.name} could not run: {by_column[check.name].exception_info}")
-        failed = {date.fromisoformat(found["day"]) for found in result.get("unexpected_index_list", [])}
-        for day, value in check.values.items():
-            yield {
-                "model_name": model_name,
-                "day": day,
-                "check_name": check.name,
-                "severity": check.severity,
-                "passed": day not in failed,
-                "message": check.complaint(day) if day in failed else f"Within bounds: {check.measure} {value:.3g}.",
-            }
+        failures[check.name] = {date.fromisoformat(found["day"]) for found in result.get("unexpected_index_list", [])}
+    return failures
 
 
 def _safe_name(model_name: str) -> str:

@@ -135,7 +135,8 @@ class Log:
 
     def check_columns(self, days: Sequence[PartDay]) -> None:
         present = {name for day in days for name in day.fields.split()}
-        for column in optional_columns(self.model):
+        # Missing attributions only cost the explainable macro, and get a finding of their own.
+        for column in [*self.model.segments, *self.model.watch_columns, *self.model.review_columns]:
             if digest(column) not in present:
                 self.source.tables([next(day.part for day in days if day.row_count)])[0].require(column)
 

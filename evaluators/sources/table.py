@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import duckdb
@@ -116,6 +117,7 @@ class Table:
         return fits[0] if fits else None
 
 
+@lru_cache(4096)
 def key(name: str) -> str:
     """A column name without its case, spaces and punctuation."""
     folded = unicodedata.normalize("NFC", name).casefold()

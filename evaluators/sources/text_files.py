@@ -2,7 +2,7 @@
 
 import csv
 import gzip
-import shutil
+import re
 import zlib
 from collections.abc import Callable, Iterable
 from datetime import datetime, time
@@ -14,6 +14,7 @@ from evaluators.errors import InputError, listing
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 100
+_BLANK_LINE = re.compile(rf"\n[ {SEPARATORS}]+(?=\n|$)")
 IsKnown = Callable[[str], bool]
 
 
@@ -28,8 +29,9 @@ def copy_text(source: Path, copy: Path, name: str, encoding: str) -> None:
     opener = gzip.open if source.suffix.lower() == ".gz" else open
     try:
         with opener(source, "rt", encoding=encoding) as text, copy.open("w", encoding="utf-8") as out:
-            out.write(text.read(1).lstrip("\ufeff"))
-            shutil.copyfileobj(text, out, 1 << 20)
+            out.write(_without_blanks(text.readline().lstrip("\ufeff")))
+            while lines := text.read(1 << 20) + text.readline():
+                out.write(_without_blanks(lines))
     except UnicodeError:
         raise InputError(
             f"{name} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding with "
@@ -39,16 +41,22 @@ def copy_text(source: Path, copy: Path, name: str, encoding: str) -> None:
         raise InputError(f"{name} cannot be read: {error}") from None
 
 
+def _without_blanks(lines: str) -> str:
+    """Empty the lines that have only spaces and separators: they rarely have as many as the header."""
+    return _BLANK_LINE.sub("\n", "\n" + lines)[1:]
+
+
 def copy_sheet(source: Path, copy: Path, name: str, sheet: str | None, is_known: IsKnown) -> None:
     """Write the one sheet that holds the data as CSV."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_path(source, load_merged_cells=False)
+        book = CalamineWorkbook.from_path(source)
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"{name} has no sheet '{sheet}', only {listing(book.sheet_names)}.")
         sheets = {
-            title: book.get_sheet_by_name(title).to_python() for title in ([sheet] if sheet else book.sheet_names)
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python()
+            for title in ([sheet] if sheet else book.sheet_names)
         }
     except (CalamineError, OSError) as error:
         raise InputError(f"{name} cannot be read as a workbook: {error}") from None

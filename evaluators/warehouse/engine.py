@@ -117,10 +117,9 @@ class Engine(Dialect, ABC):
     def rollback(self) -> None:
         self.execute("rollback")
 
-    def has_repeats(self, keys: str) -> bool:
-        """Whether a relation has some `row_key` twice."""
-        (found,) = self.rows(f"select count(row_key) - count(distinct row_key) as repeats from {keys}")
-        return bool(found["repeats"])
+    def find_repeats(self, batches: Sequence[str]) -> list[str]:
+        """Those of these relations that may have some `row_key` twice. An engine may rule out the others."""
+        return list(batches)
 
     def write(self, table: str, where: str, rows: Sequence[Row]) -> None:
         """`replace`, with rows from Python."""

@@ -51,7 +51,7 @@ class PostgresEngine(ServerEngine):
             "connect_timeout": 10,
         }
         try:
-            self._connection = psycopg2.connect(**self._address, password=self._password or None)  # type: ignore[call-overload]
+            self._connection = psycopg2.connect(**self._address, password=self._password or None)
         except psycopg2.Error as error:
             where = "PostgreSQL at {host}:{port} (database {dbname}, user {user})".format(**self._address)
             cause = _first_line(error).rpartition("failed: ")[2]

@@ -66,13 +66,15 @@ def test_every_row_is_accounted_for(workspace):
 
 
 def test_late_labels_land_once_on_the_right_prediction(workspace):
-    log = "id,version,date,y_true,y_pred\n1,v1,{0},x,a\n1,v2,{0},x,a\n2,v1,{0},,a\n2,v1,{1},,a\n3,v1,{0},,a\n3,v1,{1},,a\n"
+    rows = ["1,v1,{0},x,a", "1,v2,{0},x,a", "2,v1,{0},,a", "2,v1,{1},,a", "3,v1,{0},,a", "3,v1,{1},,a"]
+    log = "\n".join(["id,version,date,y_true,y_pred", *rows])
     workspace.write("logs/a.csv", log.format(day(0), day(60)))
     workspace.write(
         "labels/1.csv",
         f"id,label,labeled_at,predicted_at\n1.0,b,{day(5)},\n2,b,{day(5)},\n3,b,{day(61)},{day(60)}\n99,b,,\n",
     )
-    workspace.configure(labels="labels/*.csv").run()
+    workspace.write("train.csv", "label,count\na,1\nb,1\n")
+    workspace.configure(labels="labels/*.csv", reference="train.csv").run()
     cells = f"select period_end, true_label, row_count from fct_confusion where {POOLED}"
     assert table(workspace, cells) == [(day(0), "b", 2), (day(60), "b", 1)]
     message = workspace.value("select message from fct_data_quality where check_name = 'late_labels'")

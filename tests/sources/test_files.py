@@ -48,7 +48,7 @@ def test_the_case_files(file, flags, rows, f1):
         ("mixed ends.csv", CLEAN.replace("\n", "\r\n", 2)),
         ("HEADER.CSV", CLEAN.replace("true_label,predicted_label,w", " True Label , predictedLabel , W ")),
         ("spaces.csv", CLEAN.replace(",", ", ")),
-        ("titled.csv", 'Results, "March\n,,\n\n' + CLEAN + ",,\n\n"),
+        ("titled.csv", 'Results, "March\n,,\n\n' + CLEAN + ",\n  \n\n"),
         ("joined.csv", CLEAN.replace("né,né", "true_label,predicted_label,w\nné,né")),
         ("it's [1]*.csv", CLEAN),
         ("zipped.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)),
