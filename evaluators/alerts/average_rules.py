@@ -8,7 +8,7 @@ from evaluators.alerts.class_rules import MIN_ROWS, Watch
 from evaluators.alerts.timeline import WEEK, Comparison, Signal, Timeline, allowance
 from evaluators.config.alerts import Rule
 from evaluators.config.project import Model
-from evaluators.metrics.significance import Tally, compare, divide
+from evaluators.metrics.significance import Floats, Tally, compare, divide
 
 # A standing rule is tested every night, so its 95% interval is widened to about 99.9%.
 _WIDENING = 1.7
@@ -16,46 +16,61 @@ _WIDENING = 1.7
 _ROWS_ADDED = 5
 
 
-def average_drops(timeline: Timeline, model: Model, day: int) -> Iterator[Signal]:
+def average_drops(timeline: Timeline, model: Model, day: int, of_classes: list[Signal]) -> Iterator[Signal]:
+    """A drop is significant by its own test, or when significant class drops alone amount to it."""
     scores, threshold = timeline.scores, model.alerts.threshold("average_drop")
     for comparison in timeline.comparisons("f1", day):
-        level = scores["7d" if comparison.is_weekly else "day"][day]
-        last_before = comparison.before[-1]
+        level, last_before = scores["7d" if comparison.is_weekly else "day"][day], comparison.before[-1]
+        baseline = scores["7d" if comparison.is_weekly else "28d"][last_before]
         # The macro F1 of a small day runs low, so a day is also held against single days.
         daily = scores["day"][comparison.before]
-        usual_day = np.fmin(
-            scores["28d"][last_before], divide(np.nansum(daily, axis=0), np.isfinite(daily).sum(axis=0))
-        )
-        baselines = {1: usual_day, WEEK: scores["7d"][last_before]}
-        baseline = baselines[WEEK if comparison.is_weekly else 1]
+        usual_day = divide(np.nansum(daily, axis=0), np.isfinite(daily).sum(axis=0))
+        floors = {
+            "day": np.fmin(scores["28d"][last_before], usual_day) * (1 - threshold),
+            "7d": scores["7d"][last_before] * (1 - threshold),
+        }
         active = np.flatnonzero(np.isfinite(level) & np.isfinite(baseline))
-        for series, limit in zip(active, allowance(active), strict=True):
-            if level[series] < baseline[series] * (1 - threshold):
-                floors = {length: float(usual[series]) * (1 - threshold) for length, usual in baselines.items()}
-                levels = (
-                    float((baseline if comparison.is_weekly else scores["28d"][last_before])[series]),
-                    float(level[series]),
+        for series, limit in zip(active.tolist(), allowance(active), strict=True):
+            if not level[series] < floors["7d" if comparison.is_weekly else "day"][series]:
+                continue
+            watch = _watch(timeline, model, comparison, series, floors)
+            change = compare(watch.tally(comparison.before), watch.tally(comparison.now), watch.history)
+            is_significant = change.evidence[0] < 0 and change.p_value[0] < limit
+            drops = [s for s in of_classes if (s.rule, s.series, s.comparison) == ("class_drop", series, comparison)]
+            lost = sum((drop.baseline or 0) - drop.observed for drop in drops) / scores["classes"][day, series]
+            if is_significant or (_is_macro_like(model) and lost > threshold * baseline[series]):
+                levels = float(baseline[series]), float(level[series])
+                evidence = "{} F1 fell from {:.2f} to {:.2f} {}.".format(
+                    model.primary_average.capitalize(), *levels, comparison.words
                 )
-                yield from _confirmed(timeline, model, comparison, int(series), levels, floors, limit)
+                # Its slice is chosen by its classes' evidence too, though it never outranks them.
+                strength = max(-float(change.evidence[0]), 0.99 * max((drop.strength for drop in drops), default=0))
+                yield Signal(
+                    "average_drop",
+                    None,
+                    series,
+                    comparison,
+                    *levels,
+                    strength,
+                    evidence,
+                    watch.recovery,
+                    watch.was_there_from,
+                )
 
 
-def _confirmed(
-    timeline: Timeline,
-    model: Model,
-    comparison: Comparison,
-    series: int,
-    levels: tuple[float, float],
-    floors: dict[int, float],
-    limit: float,
-) -> Iterator[Signal]:
-    """An average of F1s is biased on small samples, so the test is on its classes' hits and errors, pooled
+def _is_macro_like(model: Model) -> bool:
+    return model.primary_average not in ("micro", "weighted", "samples")
+
+
+def _watch(timeline: Timeline, model: Model, comparison: Comparison, series: int, floors: dict[str, Floats]) -> Watch:
+    """An average of F1s is biased on small samples, so what is tested is its classes' hits and errors, pooled
     with the weight that the average gives each class."""
     history = timeline.history
     columns = np.flatnonzero(history.column_series == series)
     usual = timeline.tally("f1", comparison.history, columns).sum(axis=1)
     size, rows = usual[0] + usual[1], np.nan_to_num(divide((usual[0] + usual[1]) ** 2, usual[2] + usual[3]))
     weights = np.ones(len(columns))
-    if model.primary_average not in ("micro", "weighted", "samples"):
+    if _is_macro_like(model):
         added = _ROWS_ADDED * len(comparison.history) / len(comparison.now)
         weights = np.where(rows >= MIN_ROWS, np.nan_to_num(divide(rows, size * (rows + added))), 0)
     if model.primary_average == "business":
@@ -69,19 +84,9 @@ def _confirmed(
 
     def is_back(days: list[int]) -> bool:
         period = "7d" if len(days) == WEEK else "day"
-        return bool(timeline.scores[period][days[-1], series] >= floors[WEEK if len(days) == WEEK else 1])
+        return bool(timeline.scores[period][days[-1], series] >= floors[period][series])
 
-    wobble = tally(comparison.history)
-    change = compare(tally(comparison.before), tally(comparison.now), wobble)
-    if change.evidence[0] < 0 and change.p_value[0] < limit:
-        watch = Watch(timeline, "f1", tally, comparison, wobble, is_back)
-        evidence = (
-            f"{model.primary_average.capitalize()} F1 fell from {levels[0]:.2f} to {levels[1]:.2f} {comparison.words}."
-        )
-        strength = -float(change.evidence[0])
-        yield Signal(
-            "average_drop", None, series, comparison, *levels, strength, evidence, watch.recovery, watch.was_there_from
-        )
+    return Watch(timeline, "f1", tally, comparison, tally(comparison.history), is_back)
 
 
 def standing_levels(timeline: Timeline, model: Model, day: int) -> Iterator[Signal]:

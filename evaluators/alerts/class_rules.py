@@ -1,7 +1,7 @@
 """Rules about one class: its F1, its share, and its coming and going."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,6 +42,8 @@ class Watch:
     def was_there_from(self, start: int) -> bool:
         days = sorted({*self.comparison.before, *self.comparison.history, *self.comparison.now})
         groups = [d for d in days if d < start], [d for d in days[:-1] if d >= start], self.comparison.now
+        if groups[0] and not groups[1]:
+            return True  # this is the first look since then, as labels were missing
         earlier, between, now = (rate(self.tally(group))[0] for group in groups)
         return bool((between - earlier) / (now - earlier or np.nan) > 0.4)
 
@@ -119,6 +121,7 @@ def _signal(
         timeline, kind, tally, comparison, timeline.tally(kind, comparison.history, np.array([column])), is_back
     )
     if rule == "class_floor":
+        comparison = replace(comparison, before=[])
         evidence = f"The F1 of `{label}` is {level:.2f} over the week, under its floor of {baseline:.2f}."
     elif kind == "f1":
         evidence = f"The F1 of `{label}` fell from {baseline:.2f} to {level:.2f} {comparison.words}."

@@ -178,10 +178,8 @@ class Diagnosis:
         if not self.is_scored:
             return "unexplained"
         change = self.macro[1] - self.macro[0]
-        is_drop = any(episode.signal.rule == "average_drop" for episode in self.incident.episodes)
-        if self.shifted and (
-            not is_drop or self.mix_effect is None or self.mix_effect / (change or 1) > 0.5 or not self._is_thin
-        ):
+        is_left_over = self.mix_effect is not None and self.mix_effect > change / 2 and change < -0.01
+        if self.shifted and not (is_left_over and self._is_thin):
             return "class_mix_shift"
         return "low_support" if self._is_thin else "unexplained"
 

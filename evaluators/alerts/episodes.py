@@ -55,9 +55,10 @@ def find_incidents(timeline: Timeline, model: Model, references: list[Reference]
             break
         for incident in incidents:
             _close(timeline, model, incident, day, accepted_levels)
+        of_classes = list(class_changes(timeline, model.alerts, day))
         signals = [
-            *average_drops(timeline, model, day),
-            *class_changes(timeline, model.alerts, day),
+            *average_drops(timeline, model, day, of_classes),
+            *of_classes,
             *new_labels.on(day),
             *standing_levels(timeline, model, day),
         ]
@@ -134,10 +135,10 @@ def _open(timeline: Timeline, model: Model, incidents: list[Incident], signals: 
 
 def _belongs(signal: Signal, incident: Incident) -> bool:
     """It began with the incident, though it may have taken longer to become significant."""
+    if signal.rule in _STANDING:
+        return incident.opened >= signal.comparison.now[0]
     changes = [e.signal for e in incident.episodes if e.signal.rule not in _STANDING]
     if not changes:
         return False
-    if signal.rule in _STANDING:
-        return incident.opened >= signal.comparison.now[0]
     start = min(change.comparison.now[0] for change in changes)
     return signal.day - incident.opened <= 1 or signal.was_there_from(start) or signal.was_there_from(incident.opened)

@@ -88,6 +88,7 @@ def _scores(engine: Engine, name: str, primary: str, days: list[date], slices: d
         "7d_margin": of(primary, "7d", "f1_upper - f1"),
         "gap": f"{of('micro', '7d', 'f1')} - {of('macro', '7d', 'f1')}",
         "gap_margin": of("macro", "7d", "f1_upper - f1"),
+        "classes": of("macro", "7d", f"cast(class_count as {engine.double})"),
         "low_support": of("macro", "7d", f"cast(case when is_low_support then 1 else 0 end as {engine.double})"),
     }
     found = arrays(

@@ -1,0 +1,1 @@
+"""Simulations and timings. Each module is a command: python -m benchmarks.NAME."""
