@@ -8,34 +8,25 @@
 {%- endmacro %}
 
 {#
-    Sum daily rows into every matrix's window. Days go into weeks and weeks into 28 days, which
-    reads each row 11 times where a direct join would read it 36 times.
+    Daily rows under the matrices whose windows hold them, still to be summed. Days go into weeks and
+    weeks into 28 days, which reads each row 11 times where a direct join would read it 36 times.
 #}
-{% macro pool_windows(daily, keys, sums) %}
-    select
-        blocks.matrix_id,
-        {% for key in keys %}parts.{{ key }}, {% endfor %}
-        {% for name in sums %}sum(parts.{{ name }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+{% macro window_parts(daily, keys, sums) %}
+    select blocks.matrix_id, parts.{{ (keys + sums) | join(', parts.') }}
     from (
-        select
-            {{ matrix_id('series_id', 'day_number', 1) }} as block_id,
-            {{ (keys + sums) | join(', ') }}
+        select {{ matrix_id('series_id', 'day_number', 1) }} as block_id, {{ (keys + sums) | join(', ') }}
         from {{ daily }} as days
         union all
-        select
-            weeks.block_id,
-            {% for key in keys %}days.{{ key }}, {% endfor %}
-            {% for name in sums %}sum(days.{{ name }}){{ ', ' if not loop.last }}{% endfor %}
+        select weeks.block_id, days.{{ keys | join(', days.') }}, sum(days.{{ sums | join('), sum(days.') }})
         from {{ daily }} as days
         inner join (
             select distinct block_id, series_id, day_number
             from {{ ref('kernel_matrix_days') }}
             where is_week
         ) as weeks on days.series_id = weeks.series_id and days.day_number = weeks.day_number
-        group by weeks.block_id{% for key in keys %}, days.{{ key }}{% endfor %}
+        group by weeks.block_id, days.{{ keys | join(', days.') }}
     ) as parts
     inner join (
         select distinct matrix_id, block_id from {{ ref('kernel_matrix_days') }}
     ) as blocks on parts.block_id = blocks.block_id
-    group by blocks.matrix_id{% for key in keys %}, parts.{{ key }}{% endfor %}
 {% endmacro %}

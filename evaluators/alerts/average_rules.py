@@ -40,9 +40,8 @@ def average_drops(timeline: Timeline, model: Model, day: int, of_classes: list[S
             lost = sum((drop.baseline or 0) - drop.observed for drop in drops) / scores["classes"][day, series]
             if is_significant or (_is_macro_like(model) and lost > threshold * baseline[series]):
                 levels = float(baseline[series]), float(level[series])
-                evidence = "{} F1 fell from {:.2f} to {:.2f} {}.".format(
-                    model.primary_average.capitalize(), *levels, comparison.words
-                )
+                average = model.primary_average.capitalize()
+                evidence = f"{average} F1 fell from {levels[0]:.2f} to {levels[1]:.2f} {comparison.words}."
                 # Its slice is chosen by its classes' evidence too, though it never outranks them.
                 strength = max(-float(change.evidence[0]), 0.99 * max((drop.strength for drop in drops), default=0))
                 yield Signal(

@@ -41,7 +41,7 @@ def dbt_model(name: str, averages: tuple[str, ...]) -> DbtModel:
         settings.update(chosen)
         return ""
 
-    sql = render(name, config=config, class_averages=lambda: averages, pool_windows=_one_day)
+    sql = render(name, config=config, class_averages=lambda: averages, window_parts=_one_day)
     # Macros call ref() too, so the rendered text is the one full record of what a model reads.
     parents = tuple(other for other in _paths() if f"/*ref*/{other} " in sql)
     return DbtModel(sql, parents, settings.get("materialized") == "view")

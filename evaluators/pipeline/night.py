@@ -1,21 +1,20 @@
 """The steps in order. `classwatch run` takes them in one process, and Airflow as one task each."""
 
-import logging
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from evaluators.pipeline.run import Run
-
-log = logging.getLogger("classwatch")
+if TYPE_CHECKING:  # DAG files read STEPS, and must not load DuckDB to do so
+    from evaluators.pipeline.run import Run
 
 STEPS = ("count", "relabel", "discover", "score", "explain", "correlate", "check", "alert", "publish", "notify")
 
 
-def run_step(run: Run, step: str) -> None:
+def run_step(run: "Run", step: str) -> None:
     """Each step is the function `step` in the module of that name, imported when it is reached."""
     getattr(import_module(f"evaluators.pipeline.{step}"), step)(run)
 
 
-def run_night(run: Run) -> None:
+def run_night(run: "Run") -> None:
     for step in STEPS:
         run_step(run, step)
     run.finish()

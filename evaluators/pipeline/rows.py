@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 
 from evaluators.config.project import Model
 from evaluators.metrics.templates import render
@@ -14,6 +15,7 @@ from evaluators.pipeline.run import Run
 from evaluators.pipeline.survey import stored_parts
 from evaluators.sources.fields import select_list
 from evaluators.sources.log import Log, field_name
+from evaluators.warehouse.duckdb_engine import DuckDBEngine
 from evaluators.warehouse.marks import Marks
 from evaluators.warehouse.migrations import blank_log_views
 
@@ -140,15 +142,20 @@ def _relation(run: Run, selection: Selection, days: list[date]) -> str:
 def _find_repeats(run: Run, selection: Selection, all_rows: str, row_key: str) -> bool:
     """Fill `repeated_keys`. A server plans for itself, so it gets all the days at once."""
     engine = run.engine
-    batches = list(_batches(selection)) if engine.kind == "duckdb" else [list(selection.days)]
-    small, large = list[str](), list[str]()
-    for days in batches:
-        rows = all_rows if len(batches) == 1 else _relation(run, selection, days)
-        is_small = sum(selection.days[day] for day in days) <= MOST_ROWS_IN_MEMORY
-        (small if is_small else large).append(f"(select {row_key} as row_key from {rows} as logged) as keyed")
-    suspects = engine.find_repeats(small) + large
-    for keys in suspects:
-        repeats = f"select row_key from {keys} where row_key is not null group by row_key having count(*) > 1"
+
+    def keys(rows: str) -> str:
+        return f"select {row_key} as row_key from {rows} as logged"
+
+    suspects = [keys(all_rows)]
+    if isinstance(engine, DuckDBEngine):
+        sizes = {
+            keys(_relation(run, selection, days)): sum(map(selection.days.__getitem__, days))
+            for days in _batches(selection)
+        }
+        small = [batch for batch, rows in sizes.items() if rows <= MOST_ROWS_IN_MEMORY]
+        suspects = [*compress(small, engine.have_repeats(small)), *(sizes.keys() - small)]
+    for batch in suspects:
+        repeats = f"select row_key from ({batch}) as keyed group by row_key having count(row_key) > 1"
         engine.replace("repeated_keys", "false", repeats)
     return bool(suspects and engine.rows("select row_key from repeated_keys limit 1"))
 

@@ -1,6 +1,5 @@
 """One run: its models, its clock, and its rows in the `runs` table."""
 
-import logging
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +18,6 @@ from evaluators.warehouse.connect import open_warehouse
 from evaluators.warehouse.engine import Engine
 from evaluators.warehouse.marks import Memos
 
-log = logging.getLogger("classwatch")
 # Rows written while a run reads, or by a clock that is a little fast, are not from the future.
 CLOCK_SLACK = timedelta(minutes=10)
 

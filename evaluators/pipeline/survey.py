@@ -58,6 +58,7 @@ def survey(run: Run, name: str, log: Log, history: History) -> dict[date, Extent
             day.state = "frozen"
         else:
             del history.days[day.day]
+    log.note_day_files(after)
     source = extents(after)
     history.follow(source)
     history.save()

@@ -158,14 +158,14 @@ class FileReader:
         own = {key(column.name) for column in columns}
         for folder in _folder_values(names[0]):
             if key(folder) not in own:
-                columns.append(Column(folder, _per_file(_folder_values(n)[folder] for n in names), "text"))
+                columns.append(Column(folder, per_file(_folder_values(n)[folder] for n in names), "text"))
         return Table(
             sql=f"(select *, file_index as _file from {scan})",
             columns=columns,
             parts={self.numbers[name]: name for name in names},
             dialect=DUCKDB,
             run=partial(fetch, self.connection),
-            part=_per_file(self.numbers[name] for name in names),
+            part=per_file(self.numbers[name] for name in names),
             is_parquet=layout.format == "parquet",
             separator=layout.header.separator if layout.header else None,
         )
@@ -177,7 +177,8 @@ def _folder_values(name: str) -> dict[str, str | None]:
     return {column: None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for column, value in pairs}
 
 
-def _per_file(values: Iterable[object]) -> str:
+def per_file(values: Iterable[object]) -> str:
+    """SQL for one value for each of a table's files, in the order of its `parts`."""
     return f"[{', '.join(map(DUCKDB.literal, values))}][cast(_file as bigint) + 1]"
 
 

@@ -1,5 +1,6 @@
 """A model's prediction log, with its columns named, typed and judged."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -9,6 +10,7 @@ from evaluators.dialect import DUCKDB, Dialect
 from evaluators.digest import digest
 from evaluators.errors import InputError
 from evaluators.sources.fields import amount_problems, amounts, first_reason, select_list, tiered_loss
+from evaluators.sources.files import per_file
 from evaluators.sources.source import FileSource, Source
 from evaluators.sources.table import Column, Table
 from evaluators.sources.values import local_time, number
@@ -69,12 +71,20 @@ class Log:
         self.source, self.model, self.extras = source, model, extras
         self._zone, self._now = zone, now
         self._landed: dict[str, Table] = {}
+        self._day_files: dict[str, date] = {}
+
+    def note_day_files(self, days: Sequence[PartDay]) -> None:
+        """Where a survey has just found all of a file's rows on one day, later passes need not read its times."""
+        entries = Counter(day.part for day in days)
+        self._day_files = {day.part: day.day for day in days if day.day and day.signature and entries[day.part] == 1}
 
     def tables(self, parts: Iterable[str]) -> list[Table]:
         """The parts as tables of our own columns. `columns` still describes the user's."""
         parts = set(parts)
         tables = []
-        for table in self.source.tables(parts - self._landed.keys()):
+        unread = parts - self._landed.keys()
+        day_files = unread & self._day_files.keys()
+        for table in [*self.source.tables(day_files), *self.source.tables(unread - day_files)]:
             typed = replace(table, sql=f"({self._select(table)})", part="part")
             time = roles(table, self.model)["predicted_at"]
             is_quick = table.is_parquet and time is not None and time.kind != "text"
@@ -183,14 +193,19 @@ class Log:
         if self.source.updated_at:
             fields["updated_at"] = table.require(self.source.updated_at).sql
         earliest, now = dialect.literal(EARLIEST), dialect.literal(self._now)
+        day = f"case when predicted_at between {earliest} and {now} then cast(predicted_at as date) end"
         problems = {
             "unreadable time": "predicted_at is null",
             "time before 2000": f"predicted_at < {earliest}",
             "time in the future": f"predicted_at > {now}",
-        } | amount_problems()
+        }
+        if self._day_files.keys() >= set(table.parts.values()):
+            fields["day"] = per_file(self._day_files[part] for part in table.parts.values())
+            day, problems = "day", {}
+        problems |= amount_problems()
         is_rejected = " or ".join(f"({test})" for test in problems.values())
         judged = {name: name for name in fields} | {
-            "day": f"case when predicted_at between {earliest} and {now} then cast(predicted_at as date) end",
+            "day": day,
             "rejection": first_reason(problems),
             "loss": tiered_loss(model.loss_tiers, dialect),
             **{name: f"case when {is_rejected} then {name} end" for name in ("time_text", "weight_text")},

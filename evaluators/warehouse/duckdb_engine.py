@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +36,8 @@ class DuckDBEngine(Engine):
             raise WarehouseError(f"{path} cannot be opened: {error}") from None
 
     def prepare(self) -> None:
+        # This optimiser adds a useless pass to the kernel's largest joins.
+        self.execute("set disabled_optimizers = 'partial_aggregate_pushdown'")
         self.execute(f"create schema if not exists {SCHEMA}; set schema = '{SCHEMA}'")
 
     def rows(self, sql: str) -> list[dict[str, Any]]:
@@ -56,19 +57,20 @@ class DuckDBEngine(Engine):
         )
         return {row["table_name"] for row in found}
 
-    def find_repeats(self, batches: Sequence[str]) -> list[str]:
-        """Sorting a batch's hashes takes a third of the time of a hash table, and batches go side by side."""
+    def have_repeats(self, queries: Sequence[str]) -> list[bool]:
+        """Whether each query gives some integer twice. Sorting takes a third of the time of a hash table."""
         import numpy as np
 
-        def has_repeats(keys: str) -> bool:
+        def has_repeats(query: str) -> bool:
             with self.workbench.cursor() as cursor:
                 cursor.execute(f"set schema = '{SCHEMA}'; set enable_progress_bar = false")
-                found = cursor.execute(f"select row_key from {keys} where row_key is not null").fetchnumpy()
-            hashes = np.sort(found["row_key"])
-            return bool((hashes[1:] == hashes[:-1]).any())
+                (found,) = cursor.execute(query).fetchnumpy().values()
+            keys = np.ma.compressed(found)
+            keys.sort()
+            return bool((keys[1:] == keys[:-1]).any())
 
         with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
-            return list(compress(batches, pool.map(has_repeats, batches)))
+            return list(pool.map(has_repeats, queries))
 
     def describe(self, relation: str) -> dict[str, Kind]:
         return describe(self.workbench, relation)

@@ -117,10 +117,6 @@ class Engine(Dialect, ABC):
     def rollback(self) -> None:
         self.execute("rollback")
 
-    def find_repeats(self, batches: Sequence[str]) -> list[str]:
-        """Those of these relations that may have some `row_key` twice. An engine may rule out the others."""
-        return list(batches)
-
     def write(self, table: str, where: str, rows: Sequence[Row]) -> None:
         """`replace`, with rows from Python."""
         self.replace(table, where, self.query_of(own_tables()[table], rows) if rows else None)

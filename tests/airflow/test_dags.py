@@ -61,7 +61,7 @@ def test_the_dag_file_declares_the_commands_steps_without_loading_their_librarie
     assert nightly["zone"] == weekly["zone"] == "Asia/Tokyo"
     assert weekly["before"] == nightly["before"] | {"digest": ["finish"]}
     assert follow_up["before"] == {"review_queue": [], "notify": ["review_queue"]}
-    assert not {"dbt", "great_expectations", "pandas", "pyarrow", "scipy", "sklearn"} & set(found["modules"])
+    assert not {"dbt", "duckdb", "great_expectations", "pandas", "pyarrow", "scipy", "sklearn"} & set(found["modules"])
 
 
 def test_a_users_own_file_gets_its_dag_even_while_the_settings_are_broken(python, workspace):

@@ -1,5 +1,12 @@
 {{ config(materialized='view') }}
 
+with needed as (
+    select distinct
+        series_id,
+        day_number
+    from {{ ref('kernel_matrix_days') }}
+)
+
 select
     cells.series_id,
     cells.day_number,
@@ -11,7 +18,4 @@ select
     cells.weight_squared,
     cells.loss
 from {{ source('evaluator', 'cells') }} as cells
-where exists (
-    select 1 from {{ ref('kernel_matrix_days') }} as needed
-    where needed.series_id = cells.series_id and needed.day_number = cells.day_number
-)
+inner join needed on cells.series_id = needed.series_id and cells.day_number = needed.day_number

@@ -3,8 +3,19 @@
 ] %}
 {% set rows = ['true_rows', 'predicted_rows', 'unlabeled_rows'] %}
 
-with pooled as (
-    {{ pool_windows(ref('kernel_daily_counts'), ['class_id'], weights + rows) }}
+with parts as (
+    {{ window_parts(ref('kernel_daily_counts'), ['class_id'], weights + rows) }}
+),
+
+pooled as (
+    select
+        {% for name in weights + rows %}
+            sum({{ name }}) as {{ name }},
+        {% endfor %}
+        matrix_id,
+        class_id
+    from parts
+    group by matrix_id, class_id
 ),
 
 -- A reference class has a row even where it did not occur, if a reader or an average needs one.

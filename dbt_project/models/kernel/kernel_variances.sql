@@ -9,7 +9,7 @@
 {% endset %}
 
 with pairs as (
-    {{ pool_windows(errors, ['true_class', 'predicted_class'], ['weight_squared']) }}
+    {{ window_parts(errors, ['true_class', 'predicted_class'], ['weight_squared']) }}
 ),
 
 slopes as (
@@ -33,10 +33,10 @@ own as (
     select
         {% for average in class_averages() %}
             sum(
-                {% for count in ['tp', 'fp', 'fn'] %}
-                    {{ count }}_squared * {{ average }}_per_{{ count }} * {{ average }}_per_{{ count }} +
-                {% endfor %}
                 {{ average }}_added_spread
+                {% for count in ['tp', 'fp', 'fn'] %}
+                    + {{ count }}_squared * {{ average }}_per_{{ count }} * {{ average }}_per_{{ count }}
+                {% endfor %}
             ) as {{ average }}_variance,
             sum({{ average }}_bias) as {{ average }}_bias,
         {% endfor %}

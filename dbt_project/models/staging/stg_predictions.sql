@@ -16,10 +16,8 @@ with single as (
         logged.*,
         case when logged.rejection is null then 'counted' else 'rejected' end as status
     from {{ source('logs', 'log_rows') }} as logged
-    where not exists (
-        select 1 from {{ source('logs', 'repeated_keys') }} as repeats
-        where repeats.row_key = logged.row_key
-    )
+    left join {{ source('logs', 'repeated_keys') }} as repeats on logged.row_key = repeats.row_key
+    where repeats.row_key is null
 ),
 
 repeated as (
