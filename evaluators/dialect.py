@@ -99,11 +99,13 @@ class Dialect:
 
     def text_as_time(self, text: str, zone: str) -> str:
         """ISO 8601, with or without an offset, as wall-clock time. Null where unreadable."""
-        offset = r":\d\d([.,]\d+)? ?([Zz]|UTC|GMT|[+-]\d\d(:?\d\d)?)$"
-        instant = f"try_cast(replace(upper({text}), ' +', '+') as timestamptz)"
+        offset = r":[\d.]+( ?(Z|UTC|GMT)|[+-]\d\d(:?\d\d)?| \w+/[\w/-]+)$"
+        instant = self.wall_clock(f"try_cast({text} as timestamptz)", zone)
+        # The plain cast ignores whatever follows the clock, be it an offset or PM, so nothing may.
         return (
-            f"case when regexp_matches({text}, '{offset}') then {self.wall_clock(instant, zone)} "
-            rf"when regexp_matches({text}, '^\d{{4}}') then try_cast({text} as timestamp) end"
+            f"case when {text} not like '____-%' and {text} not like '____/%' then null "
+            f"when regexp_matches({text}, '{offset}') then {instant} "
+            rf"when regexp_full_match({text}, '[\d/-]+([T ][\d:.]+)?') then try_cast({text} as timestamp) end"
         )
 
     def row_hash(self, *expressions: str) -> str:

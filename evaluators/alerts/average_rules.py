@@ -19,6 +19,7 @@ _ROWS_ADDED = 5
 def average_drops(timeline: Timeline, model: Model, day: int, of_classes: list[Signal]) -> Iterator[Signal]:
     """A drop is significant by its own test, or when significant class drops alone amount to it."""
     scores, threshold = timeline.scores, model.alerts.threshold("average_drop")
+    totals = timeline.history.totals
     for comparison in timeline.comparisons("f1", day):
         level, last_before = scores["7d" if comparison.is_weekly else "day"][day], comparison.before[-1]
         baseline = scores["7d" if comparison.is_weekly else "28d"][last_before]
@@ -29,7 +30,10 @@ def average_drops(timeline: Timeline, model: Model, day: int, of_classes: list[S
             "day": np.fmin(scores["28d"][last_before], usual_day) * (1 - threshold),
             "7d": scores["7d"][last_before] * (1 - threshold),
         }
-        active = np.flatnonzero(np.isfinite(level) & np.isfinite(baseline))
+        weight, squares = (
+            (totals[f"tp{power}"] + totals[f"fn{power}"])[comparison.now].sum(axis=0) for power in ("", "_squared")
+        )
+        active = np.flatnonzero(np.isfinite(level) & np.isfinite(baseline) & (divide(weight**2, squares) >= MIN_ROWS))
         for series, limit in zip(active.tolist(), allowance(active), strict=True):
             if not level[series] < floors["7d" if comparison.is_weekly else "day"][series]:
                 continue

@@ -154,6 +154,8 @@ class NewLabels:
         self._rows = history.labeled_rows + history.unlabeled_rows
         self._first = (self._seen > 0).argmax(axis=0) if len(history.days) else np.array([])
         self._raised: set[int] = set()
+        # Most labels are in every reference, and need no look on any day.
+        self._is_stranger = np.array([not all(label in r.true for r in references) for label in history.labels], bool)
 
     def _is_listed(self, label: str, day: int) -> bool:
         reference = reference_on(self._timeline.history.days[day], self._references)
@@ -162,7 +164,7 @@ class NewLabels:
     def on(self, day: int) -> Iterator[Signal]:
         history = self._timeline.history
         present = self._seen[day] > 0
-        for column in np.flatnonzero(present if self._references else present & (self._first > day - WEEK)):
+        for column in np.flatnonzero(present & (self._is_stranger if self._references else self._first > day - WEEK)):
             label = history.labels[column]
             if column in self._raised or self._is_listed(label, day):
                 continue

@@ -1,7 +1,7 @@
 """From each day's signals to episodes, and from episodes to incidents."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
@@ -46,8 +46,13 @@ class Incident:
         return [episode for episode in self.episodes if episode.closed is None]
 
 
-def find_incidents(timeline: Timeline, model: Model, references: list[Reference], today: date) -> list[Incident]:
-    """Replay the days in order, each knowing only those before it. Today is incomplete, and is skipped."""
+def find_incidents(
+    timeline: Timeline, model: Model, references: list[Reference], today: date, quiet: Collection[date] = ()
+) -> list[Incident]:
+    """Replay the days in order, each knowing only those before it. Today is incomplete, and is skipped.
+
+    `quiet` are days known to open nothing. Not testing them again keeps a long history cheap.
+    """
     incidents: list[Incident] = []
     new_labels, accepted_levels = NewLabels(timeline, references), set[tuple[str, str | None]]()
     for day, when in enumerate(timeline.history.days):
@@ -55,19 +60,18 @@ def find_incidents(timeline: Timeline, model: Model, references: list[Reference]
             break
         for incident in incidents:
             _close(timeline, model, incident, day, accepted_levels)
-        of_classes = list(class_changes(timeline, model.alerts, day))
-        signals = [
-            *average_drops(timeline, model, day, of_classes),
-            *of_classes,
-            *new_labels.on(day),
-            *standing_levels(timeline, model, day),
-        ]
+        signals = list(new_labels.on(day))
+        if when not in quiet:
+            of_classes = list(class_changes(timeline, model.alerts, day))
+            signals += [*average_drops(timeline, model, day, of_classes), *of_classes]
+            signals += standing_levels(timeline, model, day)
         wanted = [
             signal
             for signal in signals
             if not model.alerts.is_muted(signal.rule, signal.label) and _topic(signal) not in accepted_levels
         ]
-        _open(timeline, model, incidents, wanted, day)
+        if wanted:
+            _open(timeline, model, incidents, wanted, day)
     # An acceptance dated after the last complete day takes effect now, not when that day's rows arrive.
     last = max((day for day, when in enumerate(timeline.history.days) if when < today), default=0)
     for episode in (episode for incident in incidents for episode in incident.open_episodes):

@@ -1,6 +1,7 @@
-"""Step 5. Find and explain each changed model's incidents, and fill its review queue."""
+"""Find and explain each changed model's incidents, and fill its review queue."""
 
 import logging
+from datetime import date
 
 from evaluators.digest import digest
 from evaluators.pipeline.run import Run
@@ -10,18 +11,33 @@ logger = logging.getLogger("classwatch")
 
 
 def alert(run: Run) -> None:
+    today = run.today
     for name in run.models:
         model, memos = run.project.models[name], Memos(run.engine, name)
-        days = list(Marks(run.engine, name, "score").done)
-        # The date matters only while the last day is incomplete, or an acceptance is still ahead.
-        dates = [run.today > day for day in [*days[-1:], *(accepted.on for accepted in model.alerts.accept)]]
-        dates += [run.today == accepted.on for accepted in model.alerts.accept]
-        inputs = digest(memos.get("scored from"), model.alerts, model.review_columns, dates)
-        if days and (memos.get("alerted from") != inputs or run.full_refresh):
-            from evaluators.pipeline.incidents import assess
-
+        settings = digest(model.alerts, model.class_weights)
+        scored = Marks(run.engine, name, "score").done
+        wanted = {day: digest(mark, settings, day < today) for day, mark in scored.items()}
+        in_force = [accepted.on <= today for accepted in model.alerts.accept]
+        inputs = digest(memos.get("scored from"), wanted, model.review_columns, in_force)
+        if scored and (memos.get("alerted from") != inputs or run.full_refresh):
             logger.info("Looking for incidents in %s", name)
             memos.set("alerted from", "")
-            for table, rows in assess(run, name, days).items():
-                run.engine.write(table, run.engine.of_model(name), rows)
+            _alert(run, name, wanted)
             memos.set("alerted from", inputs)
+
+
+def _alert(run: Run, name: str, wanted: dict[date, str]) -> None:
+    from evaluators.pipeline.incidents import assess
+
+    engine, marks = run.engine, Marks(run.engine, name, "alert")
+    # A day is judged only on the days up to it, so all before the first change are judged as they were.
+    first_change = date.min if run.full_refresh else min(marks.outdated(wanted), default=date.max)
+    eventful = {
+        row["opened_on"] for row in engine.rows(f"select opened_on from fct_alerts where {engine.of_model(name)}")
+    }
+    quiet = {day for day in wanted if day < first_change} - eventful
+    rejudged = {day: wanted.get(day) for day in wanted.keys() | marks.days.keys() if day >= first_change}
+    marks.begin(rejudged)
+    for table, rows in assess(run, name, list(wanted), quiet).items():
+        engine.write(table, engine.of_model(name), rows)
+    marks.finish(rejudged, run.id)

@@ -1,4 +1,4 @@
-"""Step 4. Run the data checks. They are cheap, so each model's are redone whole when it changes."""
+"""Run the data checks. They are cheap, so each model's are redone whole when it changes."""
 
 import logging
 from collections.abc import Iterator

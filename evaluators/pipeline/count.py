@@ -1,4 +1,4 @@
-"""Step 1. Find the days that changed, have dbt count their cells, and keep those that are sound."""
+"""Find the days that changed, have dbt count their cells, and keep those that are sound."""
 
 import logging
 from collections import Counter, defaultdict
@@ -51,7 +51,8 @@ def count(run: Run) -> None:
 
 def _plan(run: Run, name: str) -> Plan:
     model, zone = run.project.models[name], run.project.timezone
-    log, labels, history = open_log(run, model), open_labels(run, name), History(run.engine, name)
+    log = run.logs[name] = open_log(run, model, extras=model.review_columns)
+    labels, history = open_labels(run, name), History(run.engine, name)
     source = survey(run, name, log, history)
     marks, settings = Marks(run.engine, name, "count"), rows_digest(model, zone)
     wanted: dict[date, str | None] = {

@@ -1,7 +1,7 @@
 """Feeding the alert rules from the warehouse, and turning what they find into mart rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date, timedelta
 
 import numpy as np
@@ -30,18 +30,18 @@ def load_timeline(run: Run, name: str, days: list[date]) -> tuple[Timeline, dict
     return Timeline(history, _scores(run.engine, name, model.primary_average, days, slices)), slices
 
 
-def diagnose(run: Run, name: str, timeline: Timeline, pooled_id: int) -> list[Diagnosis]:
+def diagnose(run: Run, name: str, timeline: Timeline, pooled_id: int, quiet: Collection[date] = ()) -> list[Diagnosis]:
     model, scheme = run.project.models[name], run.scheme(name)
     cells = None if model.is_multilabel else _cell_loader(run.engine, timeline.history, pooled_id)
-    incidents = find_incidents(timeline, model, scheme.references, run.today)
+    incidents = find_incidents(timeline, model, scheme.references, run.today, quiet)
     return [Diagnosis(incident, timeline.history, cells, scheme.taxonomy) for incident in incidents]
 
 
-def assess(run: Run, name: str, days: list[date]) -> dict[str, list[Row]]:
+def assess(run: Run, name: str, days: list[date], quiet: Collection[date]) -> dict[str, list[Row]]:
     engine, model = run.engine, run.project.models[name]
     timeline, slices = load_timeline(run, name, days)
     tables: dict[str, list[Row]] = {table: [] for table in marts.TABLES}
-    diagnoses = diagnose(run, name, timeline, slices[Slice()])
+    diagnoses = diagnose(run, name, timeline, slices[Slice()], quiet)
     for diagnosis in diagnoses:
         inputs, notes = watched_inputs(run, name, diagnosis)
         for table, rows in marts.incident_rows(name, diagnosis, inputs, notes).items():

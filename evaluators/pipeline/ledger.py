@@ -64,6 +64,8 @@ class Ledger:
             )
 
     def _reopen(self, ids: str) -> None:
+        if not self._counts.done:
+            return
         found = self._engine.rows(f"select distinct day from {self._table} where prediction_id in ({ids})")
         self._counts.reopen(row["day"] for row in found)
 
@@ -107,9 +109,9 @@ class Ledger:
         )
         old, new = (_ranked(rows) for rows in (f"late_labels where {of_parts}", "arriving_labels"))
         aged = _ranked("aged_labels")
-        self._reopen(
-            f"select prediction_id from (({new} except {old}) union all ({old} except {new} except {aged})) as changed"
-        )
+        changed = f"(({new} except {old}) union all ({old} except {new} except {aged})) as changed"
+        is_rewritten = engine.rows(f"select part from late_labels where {of_parts} limit 1")
+        self._reopen(f"select prediction_id from {changed if is_rewritten else 'arriving_labels'}")
         engine.replace(
             "late_labels",
             of_parts,

@@ -1,4 +1,4 @@
-"""Step 7. Tell each channel about the open incidents that it has not heard of."""
+"""Tell each channel about the open incidents that it has not heard of."""
 
 import logging
 

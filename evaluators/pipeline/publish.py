@@ -1,4 +1,4 @@
-"""Step 6. Publish the marts, and the files that are made from them."""
+"""Publish the marts, and the files that are made from them."""
 
 import logging
 from datetime import date, timedelta

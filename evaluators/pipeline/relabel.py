@@ -1,4 +1,4 @@
-"""Step 2. Turn the changed days' cells as written into the kernel's cells."""
+"""Turn the changed days' cells as written into the kernel's cells."""
 
 import logging
 from collections.abc import Iterable

@@ -34,6 +34,7 @@ class Selection:
     days: dict[date, int]  # with their numbers of rows
     from_source: dict[date, Extent]
     ledger: Ledger | None
+    extras: Sequence[str] = ()
 
 
 def slots(model: Model, extras: Sequence[str] = ()) -> dict[str, dict[str, str]]:
@@ -49,7 +50,7 @@ def slots(model: Model, extras: Sequence[str] = ()) -> dict[str, dict[str, str]]
 def exposed(run: Run, selections: Sequence[Selection], with_ids: bool = False) -> Iterator[list[str]]:
     """Make `log_rows`, `log_labels` and `repeated_keys` hold these days. Yields the numbered columns."""
     engine = run.engine
-    own = [slots(selection.log.model, selection.log.extras) for selection in selections]
+    own = [slots(selection.log.model, selection.extras) for selection in selections]
     numbered = sorted({slot for families in own for family in families.values() for slot in family})
     try:
         engine.replace("repeated_keys", "true")
@@ -70,7 +71,9 @@ def predictions(run: Run, name: str, days: Sequence[date], extras: Sequence[str]
     only the ledger still has give no extras.
     """
     model, history = run.project.models[name], History(run.engine, name)
-    log, source = open_log(run, model, extras=extras), extents(stored_parts(run.engine, name))
+    log, source = run.logs.get(name), extents(stored_parts(run.engine, name))
+    if log is None or not set(extras) <= set(log.extras):
+        log = open_log(run, model, extras=extras)
     ledger = Ledger(run, name, Marks(run.engine, name, "count")) if model.labels else None
     known = [day for day in history.counted if day.day in set(days) and not day.is_quarantined]
     present = log.source.signatures().keys()
@@ -78,7 +81,7 @@ def predictions(run: Run, name: str, days: Sequence[date], extras: Sequence[str]
         d.day: source[d.day] for d in known if d.state == "live" and d.day in source and source[d.day].parts <= present
     }
     sizes = {d.day: d.source_rows for d in known if d.day in live or (ledger and d.day in ledger.marks.done)}
-    selection = Selection(name, log, sizes, live if extras or not ledger else {}, ledger)
+    selection = Selection(name, log, sizes, live if extras or not ledger else {}, ledger, extras)
     with log.source.errors(), exposed(run, [selection], with_ids=True) as numbered:
         staged = render(
             "stg_predictions",
@@ -122,7 +125,7 @@ def _log_rows(
 def _relation(run: Run, selection: Selection, days: list[date]) -> str:
     engine, log = run.engine, selection.log
     kept = log.kept_columns(engine)
-    extras = [field_name("extra", name) for name in log.extras]
+    extras = [field_name("extra", name) for name in selection.extras]
     live = [day for day in days if day in selection.from_source]
     queries = []
     if live:

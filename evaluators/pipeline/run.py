@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 from evaluators.config.project import Project
 from evaluators.errors import InputError
 from evaluators.metrics.scheme import Scheme
+from evaluators.sources.log import Log
 from evaluators.sources.side_files import load_scheme
 from evaluators.warehouse.connect import open_warehouse
 from evaluators.warehouse.engine import Engine
@@ -47,6 +48,8 @@ class Run:
     records: dict[str, Record] = field(default_factory=dict)
     # Called when there are rows to count, and so checks to come.
     on_work: Callable[[], None] = lambda: None
+    # Kept from step to step, so that a text file is parsed once.
+    logs: dict[str, Log] = field(default_factory=dict)
     _schemes: dict[str, Scheme] = field(default_factory=dict)
 
     @property

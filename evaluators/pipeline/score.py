@@ -1,4 +1,4 @@
-"""Step 3. Choose each stale window's classes and weights, and have dbt build the marts for them."""
+"""Choose each stale window's classes and weights, and have dbt build the marts for them."""
 
 import logging
 from dataclasses import dataclass, replace

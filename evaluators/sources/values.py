@@ -10,10 +10,10 @@ _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p
 _YEARS = ("%y", "%Y")
 _CLEAR_DATES = [
     *(f"{day}{year}" for day in ("%d.%m.", "%d %b ", "%d %B ", "%d-%b-", "%b %d ", "%B %d ") for year in _YEARS),
-    *("%a %d %b %Y", "%A %B %d %Y", "%A %d %B %Y", "%Y.%m.%d", "%Y年%m月%d日"),
+    *("%a %d %b %Y", "%A %B %d %Y", "%A %d %B %Y", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"),
 ]
 _ORDERS = {"day_first": "%d/%m/", "month_first": "%m/%d/"}
-_UNCLEAR_DATE = r"^\d{1,2}[/-]\d{1,2}[/-]\d{2}"
+_UNCLEAR_DATE = r"^ *\d{1,2}[/-]\d{1,2}[/-]\d{2}"
 
 
 def local_time(table: Table, column: Column, zone: str, options: Options) -> str:
@@ -33,9 +33,11 @@ def local_time(table: Table, column: Column, zone: str, options: Options) -> str
         has_offset = "%z" in options.time_format.lower()
         return dialect.wall_clock(parsed, zone) if has_offset else parsed
     number = _from_number(table, f"try_cast(replace({text}, ',', '.') as double)", zone)
+    tidy = rf"regexp_replace(replace({text}, ',', '.'), ' ([+-]\d)', '\1')"
     month_first = _month_first_parts(table, column, text, options)
     return (
-        f"coalesce({dialect.text_as_time(text, zone)}, {number}, case "
+        f"coalesce({dialect.text_as_time(table.text(column), zone)}, {number}, "
+        f"{dialect.text_as_time(tidy, zone)}, case "
         f"when not regexp_matches({text}, '{_UNCLEAR_DATE}') then {_parse(text, _CLEAR_DATES)} "
         f"when {dialect.among(table.part, month_first)} then {_parse_ordered(text, 'month_first')} "
         f"else {_parse_ordered(text, 'day_first')} end)"
@@ -81,7 +83,7 @@ def _month_first_parts(table: Table, column: Column, text: str, options: Options
         f"bool_or({day} is not null and {month} is null) as is_day_first, "
         f"bool_or({day} is null and {month} is not null) as is_month_first "
         f"from (select distinct {table.part} as part, regexp_extract({text}, '^[\\d/-]+') as written "
-        f"from {table.sql} where regexp_matches({text}, '{_UNCLEAR_DATE}')) group by part order by part"
+        f"from {table.sql} where regexp_matches({table.text(column)}, '{_UNCLEAR_DATE}')) group by part order by part"
     )
     for file in files:
         if file["is_day_first"] and file["is_month_first"]:

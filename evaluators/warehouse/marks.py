@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from evaluators.warehouse.engine import Engine
 
-Step = Literal["ledger", "count", "relabel", "score"]
+Step = Literal["ledger", "count", "relabel", "score", "alert"]
 _FINDING = "finding: "
 
 

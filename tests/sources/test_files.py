@@ -152,11 +152,19 @@ def read_log(workspace, columns, zone="UTC", **settings):
         "46106.3125",
         "20260325073000",
         "2026-03-25 7:30:00 AM",
+        "2026-03-24 15:30:00 -0500",
+        "2026-03-24 21:30:00 Europe/Paris",
+        " 2026-03-25 07:30:00,000 ",
     ],
 )
 def test_times_however_they_are_spelled(workspace, written):
     workspace.write("logs/a.csv", pd.DataFrame({"timestamp": [written], "pred": ["a"]}))
     assert read_log(workspace, "predicted_at", "Australia/Sydney") == [(datetime(2026, 3, 25, 7, 30),)]
+
+
+def test_what_follows_the_clock_is_never_ignored(workspace):
+    workspace.write("logs/a.csv", "ts,pred\n2026-03-25 7:30:00 PM,a\n2026-03-25 7:30:00 IST,a\n")
+    assert read_log(workspace, "predicted_at") == [(datetime(2026, 3, 25, 19, 30),), (None,)]
 
 
 def test_an_ambiguous_date_needs_date_order(workspace):
