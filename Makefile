@@ -18,7 +18,7 @@ test: $(UV)
 
 test-all: $(UV)
 	$(SYNC) --all-extras
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --durations=15
 
 lint: $(UV)
 	$(SYNC) --all-extras

@@ -7,7 +7,7 @@ import numpy as np
 
 from evaluators.alerts.timeline import BASELINE_DAYS, FALSE_ALARM_RATE, WEEK, Comparison, Signal, Timeline, allowance
 from evaluators.config.alerts import AlertSettings, Rule
-from evaluators.metrics.class_days import Kind
+from evaluators.metrics.class_days import Flags, Kind
 from evaluators.metrics.reference import Reference, reference_on
 from evaluators.metrics.significance import Floats, Tally, chance_of_absence, compare, divide, f1_of_jaccard, rate
 
@@ -152,7 +152,8 @@ class NewLabels:
         history = timeline.history
         self._timeline, self._references, self._seen = timeline, references, history.seen
         self._rows = history.labeled_rows + history.unlabeled_rows
-        self._first = (self._seen > 0).argmax(axis=0) if len(history.days) else np.array([])
+        self._first = (self._seen > 0).argmax(axis=0)
+        self._rows_before, self._labeled_before = (np.append(0, r.cumsum()) for r in (self._rows, history.labeled_rows))
         self._raised: set[int] = set()
         # Most labels are in every reference, and need no look on any day.
         self._is_stranger = np.array([not all(label in r.true for r in references) for label in history.labels], bool)
@@ -162,25 +163,24 @@ class NewLabels:
         return reference is not None and label in reference.true
 
     def on(self, day: int) -> Iterator[Signal]:
-        history = self._timeline.history
-        present = self._seen[day] > 0
-        for column in np.flatnonzero(present & (self._is_stranger if self._references else self._first > day - WEEK)):
-            label = history.labels[column]
-            if column in self._raised or self._is_listed(label, day):
-                continue
-            start = day if self._references else int(self._first[column])
-            count, rows = self._seen[start : day + 1, column].sum(), self._rows[start : day + 1].sum()
-            if self._references or self._is_surprising(start, day, count):
-                self._raised.add(int(column))
-                yield self._signal(int(column), start, day, float(count), float(rows))
+        is_candidate = self._is_stranger if self._references else self._is_surprising(day)
+        for column in np.flatnonzero((self._seen[day] > 0) & is_candidate).tolist():
+            if column not in self._raised and not self._is_listed(self._timeline.history.labels[column], day):
+                self._raised.add(column)
+                start = day if self._references else int(self._first[column])
+                count, rows = self._seen[start : day + 1, column].sum(), self._rows[start : day + 1].sum()
+                yield self._signal(column, start, day, float(count), float(rows))
 
-    def _is_surprising(self, start: int, day: int, count: float) -> bool:
-        """Had the class always been there, would all its rows fall on these days? Its first is given."""
-        history = self._timeline.history
+    def _is_surprising(self, day: int) -> Flags:
+        """Had a class always been there, would all its rows fall in the last days? Its first row is given."""
+        recent = np.flatnonzero((self._first > day - WEEK) & (self._first <= day))
+        starts, count = self._first[recent], self._seen[max(day - WEEK, 0) : day + 1, recent].sum(axis=0)
         # Unlabelled rows could not have shown a class that the model never predicts.
-        earlier, since = history.labeled_rows[:start].sum(), self._rows[start : day + 1].sum()
-        chance = chance_of_absence(np.array(earlier / (earlier + since)), count - 1)
-        return bool(chance < FALSE_ALARM_RATE / 100 / len(set(np.flatnonzero(self._first <= day))))
+        earlier, since = self._labeled_before[starts], self._rows_before[day + 1] - self._rows_before[starts]
+        chance = chance_of_absence(divide(earlier, earlier + since), count - 1)
+        flags = np.zeros(len(self._first), dtype=bool)
+        flags[recent] = chance * (self._first <= day).sum() < FALSE_ALARM_RATE / 100
+        return flags
 
     def _signal(self, column: int, start: int, day: int, count: float, rows: float) -> Signal:
         timeline, label = self._timeline, self._timeline.history.labels[column]
