@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from evaluators.errors import InputError, listing
+from evaluators.metrics.labels import spelling_finding
 
 MAX_DEPTH = 20
 
@@ -72,7 +73,7 @@ class Taxonomy:
     def finding(self, labels: Iterable[str]) -> str | None:
         missing = sorted(set(labels) - self.paths.keys()) if self.separator is None else []
         if not missing:
-            return None
+            return spelling_finding("Taxonomy nodes", self.paths)
         return f"Not in the taxonomy, so each is scored as its own root: {listing(missing)}."
 
 

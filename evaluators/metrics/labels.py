@@ -12,13 +12,15 @@ from evaluators.errors import InputError, listing
 MAX_CLASSES = 50_000
 DISJOINT_ROWS = 100
 _NULL_LIKE = {"na", "n/a", "#n/a", "<na>", "none", "null", "nan", "\\n"}
+# No-break and zero-width spaces come along with text pasted from a page, and cannot be seen.
+_PASTED = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 _FRACTION = re.compile(r"0?[.,]\d+|\d(\.\d+)?[eE]-\d+")
 _LIST = re.compile(r"[\[{(](\s*|[\d.\s]+|\s*['\"].*|.*,.*)[\]})]", re.DOTALL)
 
 
 def normalise(written: str) -> str:
-    text = unicodedata.normalize("NFC", written.strip())
+    text = unicodedata.normalize("NFC", written.translate(_PASTED).strip())
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 
@@ -117,14 +119,27 @@ def check_overlap(true: set[str], predicted: set[str], rows: int, known: Vocabul
         )
 
 
+def look_alikes(names: Iterable[str]) -> list[list[str]]:
+    """Names that differ only in case, in letter width or by a closing full stop."""
+    groups = defaultdict(list)
+    for name in sorted(set(names)):
+        groups[unicodedata.normalize("NFKC", name).casefold().removesuffix(".")].append(name)
+    return [group for group in groups.values() if len(group) > 1]
+
+
 def case_finding(labels: Iterable[str]) -> str | None:
-    groups = sorted(sorted(group) for group in _by_case(labels).values() if len(group) > 1)
-    if not groups:
+    if not (groups := look_alikes(labels)):
         return None
     return (
-        f"Labels that differ only in case are scored apart: {listing([' / '.join(g) for g in groups])}. "
+        f"Labels that differ only in case or form are scored apart: {listing([' / '.join(g) for g in groups])}. "
         f"To merge them, set label_map: {{{groups[0][0]}: {groups[0][1]}}}."
     )
+
+
+def spelling_finding(what: str, names: Iterable[str]) -> str | None:
+    """For names that no setting can merge."""
+    groups = [" / ".join(group) for group in look_alikes(names)]
+    return f"{what} that differ only in case or form are kept apart: {listing(groups)}." if groups else None
 
 
 def _by_case(labels: Iterable[str]) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.metrics.labels import spelling_finding
 from evaluators.pipeline.history import History
 from evaluators.pipeline.run import Run
 from evaluators.warehouse.marks import Marks, Memos
@@ -77,6 +78,15 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
     yield from checks.distribution_checks(history, scheme, drift, model.checks)
     for topic, text in (scheme.findings(set(history.labels)) | Memos(engine, name).findings).items():
         yield checks.finding(topic, "findings", last, text)
+    for segment in model.segments:
+        values = engine.rows(
+            f"select distinct segment_value from fct_scorecard where {of_model} and segment_name = "
+            f"{engine.quote(segment)}"
+        )
+        alike = spelling_finding(f"Values of '{segment}'", (row["segment_value"] for row in values))
+        if alike:
+            yield checks.finding("segment_case", "findings", last, alike)
+            break
     if strays := {day.day: day.stray_rows for day in History(engine, name).counted if day.stray_rows}:
         yield checks.Check(
             "expired_rows",

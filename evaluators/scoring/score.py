@@ -15,7 +15,7 @@ from evaluators.errors import InputError
 from evaluators.metrics.advice import advise
 from evaluators.metrics.dictionary import ALL
 from evaluators.metrics.kernel import Kernel
-from evaluators.metrics.labels import normalise
+from evaluators.metrics.labels import normalise, spelling_finding
 from evaluators.metrics.relabel import Slicing, slice_name
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import SLICE_KEY, Row
@@ -102,6 +102,7 @@ def score_cells(connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme
     findings = [
         reasons and f"Rows were rejected: {reasons}.",
         *kernel.scheme.findings(kernel.vocabulary.labels).values(),
+        spelling_finding(f"Values of '{by}'", groups),
     ]
     return replace(overall, by=by, groups=groups, findings=[finding for finding in findings if finding])
 

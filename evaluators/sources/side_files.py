@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from datetime import date
-from math import isfinite
+from math import isclose, isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,6 +26,7 @@ LABEL: Names = (*USUAL_NAMES["true_label"], "class class_name category intent")
 _COUNT: Names = ("count counts", "n rows row_count support frequency freq examples num_examples", "share proportion")
 _SPLIT: Names = ("split", "subset partition")
 _SCORE: Names = ("score", "explainability explainability_score e value")
+_TOTALS = ("total", "totals", "grandtotal", "sum", "all")
 _CHILD: Names = ("label", "child node class category name")
 _PARENT: Names = ("parent", "parent_label parent_class parent_category parent_node")
 
@@ -115,8 +116,9 @@ def taxonomy_from_edges(edges: list[tuple[str, str | None]], options: Options) -
     # Databases and data frames write a root's missing parent as a word.
     blanks = {"null", "none", "nan", "na", "n/a"} - {label.casefold() for label, _ in edges}
     blanks -= {"na", "none"} if any(parent is None for _, parent in edges) else set()
+    nodes = LabelRules(Options(), [label for label, _ in edges])
     taxonomy = Taxonomy.from_parents(
-        (label, None if (parent or "").casefold() in blanks else parent) for label, parent in edges
+        (label, None if (parent or "").casefold() in blanks else nodes.resolve(parent or "")) for label, parent in edges
     )
     return taxonomy.weighted(options.level_weights, max(map(len, taxonomy.paths.values())))
 
@@ -145,6 +147,8 @@ def _read_reference(
     if wrong := [truth for _, truth, _, size, least in found if not isfinite(size) or least < 0]:
         raise InputError(f"{path}: the count of {listing(wrong)} is not a number of zero or more.")
     cells = [(split, truth, prediction, size) for split, truth, prediction, size, _ in found]
+    half = sum(size for *_, size in cells) / 2
+    cells = [cell for cell in cells if not (key(cell[1]) in _TOTALS and isclose(cell[3], half) and len(cells) > 2)]
     sets = None
     if options.is_multilabel and not any(table.usual("count", _COUNT) for table in tables):
         texts = "select truth as text from reference_cells union select prediction from reference_cells"

@@ -104,7 +104,7 @@ def number(table: Table, column: Column, options: Options) -> str:
     dialect = table.dialect
     if column.kind != "text" or not dialect.reads_any_spelling:
         return dialect.as_number(column.sql, column.kind)
-    text = f"translate({column.sql}, ' ''\u00a0\u202f\u2019$€£¥', '')"
+    text = f"translate({column.sql}, '０１２３４５６７８９．， ''\u00a0\u202f\u2019$€£¥', '0123456789.,')"
     with_commas = dialect.among(table.part, _decimal_comma_parts(table, column, text, options))
     plain = f"case when {with_commas} then replace({_ungrouped(text, '.')}, ',', '.') else {_ungrouped(text, ',')} end"
     percent = dialect.as_number(f"rtrim({plain}, '%')", "text")

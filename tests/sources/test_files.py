@@ -112,6 +112,16 @@ def test_what_cannot_be_read_is_named(workspace, name, content, flags, message):
         score(workspace.write(name, content), *flags)
 
 
+def test_hand_typed_side_files_and_look_alikes(workspace):
+    log = workspace.write("a.csv", "y_true,y_pred,region\nlog\u00a0in,log in,eu\npay,pay,EU\n")
+    train = workspace.write("train.csv", "label,count\nlog in,３\npay,1\nTotal,4\n")
+    tree = workspace.write("tree.csv", "label,parent\nlog in,App\npay,app\napp,\n")
+    result = score(log, "--reference", train, "--taxonomy", tree, "--by", "region")
+    assert counts(result) == {"log in": (1, 0, 0), "pay": (1, 0, 0)}
+    assert result["taxonomy"]["levels"][0]["node_count"] == 1
+    assert result["findings"] == ["Values of 'region' that differ only in case or form are kept apart: 'EU / eu'."]
+
+
 def test_a_taxonomy_with_two_parents_is_refused_by_name(workspace):
     tree = workspace.write("tree.csv", "Label;Parent\nother;men\nother;food\n")
     with pytest.raises(InputError, match="tree.csv: 'other' has two parents in the taxonomy: 'men', 'food'"):
