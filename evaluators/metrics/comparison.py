@@ -118,7 +118,7 @@ def differences(cells: Sequence[Cell], scheme: Scheme, known: Vocabulary) -> tup
     by_average = []
     for name in (name for name in AVERAGES if (name, "a") in averages and (name, "b") in averages):
         slopes = {side: [column(side, f"{name}_per_{count}") for count in ("tp", "fp", "fn")] for side in SIDES}
-        variance = squares @ influence(slopes).sum(axis=1) ** 2 + one_row * _unseen(slopes).mean()
+        variance = squares @ influence(slopes).sum(axis=1) ** 2 + one_row * _unseen(slopes).sum() / 2
         by_average.append(_difference(name, averages[name, "a"], averages[name, "b"], variance, 1))
 
     scores, sizes = ({side: column(side, name) for side in SIDES} for name in ("f1", "size"))

@@ -2,15 +2,19 @@
 
 import json
 from contextlib import closing
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from evaluators import InputError
 from evaluators.config.load import load_project
+from evaluators.config.project import Model, TableSource
 from evaluators.metrics.tables import mart_schemas
 from evaluators.pipeline.compare import compare_versions
 from evaluators.pipeline.run import open_session
+from evaluators.sources.log import Log
 from evaluators.warehouse.connect import connect
 from tests.engines.servers import free_port, postgres
 from tests.support import Workspace, assert_same_marts, classwatch, day, make_log
@@ -48,6 +52,7 @@ def nights():
     for side in ("true_label", "predicted_label"):
         tags[side] = [json.dumps([tag for tag in AWKWARD[:4] if random.random() < 0.4]) for _ in range(len(tags))]
     tags.loc[:5, "true_label"] = None
+    tags["predicted_at"] = tags["predicted_at"].astype(str)
     dates = log["predicted_at"].dt.date
     yield {"tickets": log[dates != day(5)], "labels": labels.iloc[::2], "tags": tags.head(120)}
     yield {"tickets": log[~dates.isin([day(2), day(3)])], "labels": pd.concat([labels, corrected]), "tags": tags}
@@ -92,7 +97,30 @@ def play(folder, warehouse):
     return results, comparison
 
 
+def assert_reads_its_own_types(folder, warehouse):
+    is_spark = warehouse["engine"] == "spark"
+    times = [
+        f"cast('2026-03-25 07:30:00' as {'timestamp_ntz' if is_spark else 'timestamp'})",
+        f"cast('2026-03-24 20:30:00+00:00' as {'timestamp' if is_spark else 'timestamptz'})",
+        *("'2026-03-25T07:30:00'", "'2026-03-24T15:30:00-05:00'", "1774384200", "1774384200000"),
+    ]
+    labels = "array('a', 'b c')" if is_spark else "array['a', 'b c']"
+    columns = ", ".join(f"{time} as t{place}" for place, time in enumerate(times))
+    project = load_project(Workspace(folder).configure(MODELS, warehouse=warehouse).config)
+    with closing(connect(project)) as engine:
+        engine.prepare()
+        engine.execute(f"create table typed as select {columns}, {labels} as pred, cast(12 as {engine.double}) as id")
+        for place in range(len(times)):
+            model = Model(predictions=TableSource(table="classwatch_work.typed"), columns={"predicted_at": f"t{place}"})
+            log = Log(engine.table_source(model.predictions), model, "Australia/Sydney", datetime(2027, 1, 1))
+            (table,) = log.tables(log.source.signatures())
+            (row,) = table.run(f"select * from {table.sql} as typed")
+            assert (row["predicted_at"], row["prediction_id"]) == (datetime(2026, 3, 25, 7, 30), "12")
+            assert json.loads(row["predicted_label"]) == ["a", "b c"]
+
+
 def assert_parity(folder, warehouse):
+    assert_reads_its_own_types(folder / "own", warehouse)
     (expected, compared), (actual, own) = play(folder / "duckdb", {"engine": "duckdb"}), play(folder / "own", warehouse)
     assert len(expected[1]["fct_incidents"]) and len(expected[1]["fct_review_queue"])
     assert day(3) in set(expected[0]["fct_volume"]["day"]) - set(expected[1]["fct_volume"]["day"])
@@ -111,7 +139,11 @@ def test_postgres_gives_duckdbs_marts(tmp_path, monkeypatch):
 
 @pytest.mark.full
 def test_spark_gives_duckdbs_marts(tmp_path):
-    assert_parity(tmp_path, {"engine": "spark"})
+    # On so few rows, compiling and re-planning each query takes far longer than running it.
+    small = {"spark.sql.codegen.wholeStage": "false", "spark.sql.adaptive.enabled": "false"}
+    small |= {"spark.sql.shuffle.partitions": "1", "spark.default.parallelism": "1"}
+    small |= {"spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+    assert_parity(tmp_path, {"engine": "spark", "spark": small})
 
 
 @pytest.mark.full
@@ -125,3 +157,9 @@ def test_a_wrong_password_or_an_absent_server_gets_one_message(workspace, monkey
             assert len(done.stderr.splitlines()) == 1
             assert cause in done.stderr
             assert "not-the-password" not in done.stderr
+
+
+def test_a_missing_extra_is_named(workspace, monkeypatch):
+    monkeypatch.setattr("importlib.metadata.distributions", lambda name: [])
+    with pytest.raises(InputError, match=r"needs classwatch's `spark` extra.*pip install '\.\[spark\]'"):
+        workspace.configure(MODELS, warehouse={"engine": "spark"}).run()
