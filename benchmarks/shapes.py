@@ -1,11 +1,15 @@
 """First runs and other commands on awkward shapes of input. Name shapes to run only those."""
 
 import argparse
+import os
+from contextlib import closing
 
 import duckdb
 
 from benchmarks.logs import Logs
 from benchmarks.timing import CLASSWATCH, measure, project, row, run
+from evaluators.config.load import load_project
+from evaluators.warehouse.connect import connect
 
 BASE = Logs(100_000)
 
@@ -89,11 +93,29 @@ def spill(name):
     yield "One unsorted file of 30M rows, `memory_limit: 500MB`", run(folder)
 
 
+def on_postgres(name):
+    """Opt-in: it needs the postgres extra and a server's programs."""
+    from tests.engines.servers import postgres
+
+    with postgres() as (address, os.environ["BENCH_PASSWORD"]):
+        warehouse = {"engine": "postgres", "password_env": "BENCH_PASSWORD", **address}
+        folder = project(name, warehouse=warehouse, predictions={"table": "log"})
+        for what, days, statement in [
+            ("The same in a PostgreSQL table", range(30), "create table public.log as"),
+            ("... then one new day", [30], "insert into public.log"),
+        ]:
+            with closing(connect(load_project(folder / "classwatch.yml"))) as engine:
+                engine.prepare()
+                rows = engine.from_workbench(f"from read_parquet({[str(BASE.file(day)) for day in days]})")
+                engine.execute(f"{statement} select * from {rows}; analyze public.log")
+            yield what, run(folder)
+
+
 def main():
-    shapes = (usual, text, small_files, uuids, late_labels, multilabel, taxonomy, classes, sparse, spill)
+    shapes = (usual, text, small_files, uuids, late_labels, multilabel, taxonomy, classes, sparse, spill, on_postgres)
     by_name = {shape.__name__: shape for shape in shapes}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shapes", nargs="*", default=list(by_name), help=", ".join(by_name))
+    parser.add_argument("shapes", nargs="*", default=list(by_name)[:-1], help=", ".join(by_name))
     chosen = parser.parse_args().shapes
     print("| Input | Time, peak memory |\n|---|---|")
     for name in chosen:

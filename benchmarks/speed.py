@@ -33,17 +33,18 @@ def first():
         against("First run, 100M rows", ours, name, measure(sys.executable, PEERS / script, folder / "logs"))
 
 
-def monitors():
-    """Opt-in: each gets an environment of its own, and takes several minutes."""
+def monitors(peer_days=10):
+    """Opt-in: each gets an environment of its own, and takes most of a minute for each day."""
     folder, uv = MILLION.link(project("monitors"), range(10)), Path(sys.prefix) / ".uv/bin/uv"
-    ours = run(folder)
+    ours, logs = run(folder), MILLION.link(project("peer_days"), range(peer_days)) / "logs"
     for name, requirements in MONITORS.items():
         if not (python := FOLDER.absolute() / name / "bin/python").exists():
             subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, FOLDER / name], check=True)
         subprocess.run([uv, "pip", "install", "--quiet", "--python", python, *requirements], check=True)
         # Both report usage unless they are told not to.
         quiet = ["env", "DO_NOT_TRACK=1", "EVIDENTLY_DISABLE_TELEMETRY=1", "NML_DISABLE_USAGE_LOGGING=1"]
-        against("First run, 10M rows", ours, name, measure(*quiet, python, PEERS / f"with_{name}.py", folder / "logs"))
+        theirs = measure(*quiet, python, PEERS / f"with_{name}.py", logs)
+        against("First run, 10M rows", ours, f"{name} on {peer_days}M of them", theirs)
 
 
 def nights():
@@ -115,9 +116,11 @@ def main():
     parts = {part.__name__: part for part in (first, nights, score, evaluate, growth, monitors)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts)[:-1], help=", ".join(parts))
-    chosen = parser.parse_args().parts
+    parser.add_argument("--peer-days", type=int, default=10, help="how many of the ten days the monitors get")
+    arguments = parser.parse_args()
+    parts["monitors"] = partial(monitors, arguments.peer_days)
     print("| Measure | classwatch | Against | Ratio |\n|---|---|---|---|")
-    for name in chosen:
+    for name in arguments.parts:
         parts[name]()
 
 

@@ -7,6 +7,11 @@
     {{ return(['macro', 'micro', 'weighted', 'business', 'dynamic', 'explainable', 'level']) }}
 {% endmacro %}
 
+{# A build can hold models of either task. Scoring in memory knows which it has. #}
+{% macro may_be_multilabel() %}
+    {{ return(true) }}
+{% endmacro %}
+
 {# Long tables know an average by a number, which joins and groups faster than its name. #}
 {% macro average_number(name) -%}
     {{ ['macro', 'micro', 'weighted', 'business', 'dynamic', 'explainable', 'level'].index(name) }}

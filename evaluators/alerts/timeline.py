@@ -12,7 +12,7 @@ from evaluators.metrics.significance import MIN_HISTORY_DAYS, Floats, Tally
 WEEK = 7
 BASELINE_DAYS = 28
 # The chance that any test of one night fires on a model that has not changed.
-FALSE_ALARM_RATE = 0.01
+FALSE_ALARM_RATE = 0.005
 # Three kinds of rate (the average, class F1, class share), each over two windows.
 _TEST_FAMILIES = 6
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import duckdb
 
+from evaluators.dialect import DUCKDB
 from evaluators.metrics.dictionary import Dictionary
 from evaluators.metrics.dynamic import ClassDay, Pool
 from evaluators.metrics.labels import Vocabulary
@@ -60,12 +61,16 @@ class Kernel:
         plan.add(slicing.model_name, scheme, "macro", [window])
         tables = plan.tables | dict(taxonomy_tables(slicing.model_name, scheme, labels, dictionary))
         for table, rows in (tables | dictionary.take_added()).items():
-            put(connection, schemas(KERNEL_INPUTS)[table], rows)
+            schema = schemas(KERNEL_INPUTS)[table]
+            if rows:
+                put(connection, schema, rows)
+            else:  # a view lets the planner drop the joins to it
+                connection.execute(f"create or replace temp view {table} as {schema.select([], DUCKDB)}")
 
     def build(self, name: str) -> None:
         if name in self._built:
             return
-        model = dbt_model(name, self._averages)
+        model = dbt_model(name, self._averages, self.scheme.options.is_multilabel)
         for parent in model.parents:
             self.build(parent)
         kind = "view" if model.is_view else "table"

@@ -33,15 +33,16 @@ def macro(name: str) -> Callable[..., Any]:
 
 
 @cache
-def dbt_model(name: str, averages: tuple[str, ...]) -> DbtModel:
-    """For cells of one day and only some of the class averages, which makes its SQL quicker to plan."""
+def dbt_model(name: str, averages: tuple[str, ...], is_multilabel: bool) -> DbtModel:
+    """For one day, one task and only some of the class averages, which makes its SQL quicker to plan."""
     settings: dict[str, str] = {}
 
     def config(**chosen: str) -> str:
         settings.update(chosen)
         return ""
 
-    sql = render(name, config=config, class_averages=lambda: averages, window_parts=_one_day)
+    narrowed = {"class_averages": lambda: averages, "may_be_multilabel": lambda: is_multilabel}
+    sql = render(name, config=config, window_parts=_one_day, **narrowed)
     # Macros call ref() too, so the rendered text is the one full record of what a model reads.
     parents = tuple(other for other in _paths() if f"/*ref*/{other} " in sql)
     return DbtModel(sql, parents, settings.get("materialized") == "view")

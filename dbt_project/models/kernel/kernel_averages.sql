@@ -28,12 +28,14 @@ of_classes as (
         scores.rarest_rows,
         scores.nominal_rows,
         {{ by_average(class_averages(), 'scores.average_number', 'variances.*_bias') }} as bias,
-        coalesce(clustering.design_effect, 1)
+        {{ 'coalesce(clustering.design_effect, 1)' if may_be_multilabel() else 1 }}
         * {{ by_average(class_averages(), 'scores.average_number', 'variances.*_variance') }} as variance
     from {{ ref('kernel_scores') }} as scores
-    inner join matrices on scores.matrix_id = matrices.matrix_id
     inner join {{ ref('kernel_variances') }} as variances on scores.matrix_id = variances.matrix_id
-    left join clustering on matrices.flat_matrix_id = clustering.matrix_id
+    {% if may_be_multilabel() %}
+        inner join matrices on scores.matrix_id = matrices.matrix_id
+        left join clustering on matrices.flat_matrix_id = clustering.matrix_id
+    {% endif %}
 ),
 
 row_means as (
@@ -79,8 +81,10 @@ sized as (
         case when f1 - bias > 1 then 1 else f1 - bias end as centre
     from (
         select * from of_classes
-        union all
-        select * from of_rows
+        {% if may_be_multilabel() %}
+            union all
+            select * from of_rows
+        {% endif %}
     ) as averages
 ),
 
