@@ -8,7 +8,7 @@ from evaluators.alerts.class_rules import MIN_ROWS, Watch
 from evaluators.alerts.timeline import WEEK, Comparison, Signal, Timeline, allowance
 from evaluators.config.alerts import Rule
 from evaluators.config.project import Model
-from evaluators.metrics.significance import Floats, Tally, compare, divide
+from evaluators.metrics.significance import Floats, Tally, compare, divide, f1_of_jaccard, rate
 
 # A standing rule is tested every night, so its 95% interval is widened to about 99.9%.
 _WIDENING = 1.7
@@ -17,7 +17,7 @@ _ROWS_ADDED = 5
 
 
 def average_drops(timeline: Timeline, model: Model, day: int, of_classes: list[Signal]) -> Iterator[Signal]:
-    """A drop is significant by its own test, or when significant class drops alone amount to it."""
+    """A drop is significant by its own test, or when significant class drops and new classes amount to it."""
     scores, threshold = timeline.scores, model.alerts.threshold("average_drop")
     totals = timeline.history.totals
     for comparison in timeline.comparisons("f1", day):
@@ -41,7 +41,9 @@ def average_drops(timeline: Timeline, model: Model, day: int, of_classes: list[S
             change = compare(watch.tally(comparison.before), watch.tally(comparison.now), watch.history)
             is_significant = change.evidence[0] < 0 and change.p_value[0] < limit
             drops = [s for s in of_classes if (s.rule, s.series, s.comparison) == ("class_drop", series, comparison)]
-            lost = sum((drop.baseline or 0) - drop.observed for drop in drops) / scores["classes"][day, series]
+            falls = [(drop.baseline or 0) - drop.observed for drop in drops]
+            falls += list(baseline[series] - _newcomer_scores(timeline, comparison, series))
+            lost = sum(falls) / scores["classes"][day, series]
             if is_significant or (_is_macro_like(model) and lost > threshold * baseline[series]):
                 levels = float(baseline[series]), float(level[series])
                 average = model.primary_average.capitalize()
@@ -59,6 +61,15 @@ def average_drops(timeline: Timeline, model: Model, day: int, of_classes: list[S
                     watch.recovery,
                     watch.was_there_from,
                 )
+
+
+def _newcomer_scores(timeline: Timeline, comparison: Comparison, series: int) -> Floats:
+    """The F1 of each class that was absent before, and has too many rows now for that to have been chance."""
+    columns = np.flatnonzero(timeline.history.column_series == series)
+    before, now = (timeline.history.tally("f1", days, columns) for days in (comparison.history, comparison.now))
+    hits, errors, *squares = now.sum(axis=1)
+    is_new = ~before.any(axis=(0, 1)) & (divide((hits + errors) ** 2, np.add(*squares)) >= MIN_ROWS)
+    return f1_of_jaccard(rate(now[..., is_new]))
 
 
 def _is_macro_like(model: Model) -> bool:

@@ -42,7 +42,7 @@ def dbt_model(name: str, averages: tuple[str, ...], is_multilabel: bool) -> DbtM
         return ""
 
     narrowed = {"class_averages": lambda: averages, "may_be_multilabel": lambda: is_multilabel}
-    sql = render(name, config=config, window_parts=_one_day, **narrowed)
+    sql = render(name, "duckdb", config=config, window_parts=_one_day, **narrowed)
     # Macros call ref() too, so the rendered text is the one full record of what a model reads.
     parents = tuple(other for other in _paths() if f"/*ref*/{other} " in sql)
     return DbtModel(sql, parents, settings.get("materialized") == "view")
