@@ -177,23 +177,26 @@ def test_killed_runs_leave_whole_marts_and_the_next_run_repairs_the_rest(tmp_pat
             workspace.configure(labels="labels", segments=["region"])
 
     deliver(0)
-    started = time.monotonic()
     assert classwatch("run", "-c", live.config).returncode == 0
-    duration, killed = time.monotonic() - started, 0
-    for number, share in enumerate(np.random.default_rng(0).permutation(np.linspace(0.05, 0.95, 16)), start=1):
+    # Seconds after each progress line, so that every step is hit however busy the machine is.
+    delays = {"Reading": [0, 0.1], "Counting": [0.1, 2.5], "Relabelling": [0, 0.05], "Scoring": [0.05, 0.7, 1.8]}
+    delays |= {"Checking": [0.3], "Looking": [0, 0.1], "Publishing": [0, 0.05, 0.15], "Writing": [0]}
+    points, killed = [(step, delay) for step, own in delays.items() for delay in own], 0
+    for number, place in enumerate(np.random.default_rng(0).permutation(len(points)), start=1):
         deliver(number)
-        process = subprocess.Popen(
-            [sys.executable, "-m", "evaluators", "run", "-c", live.config], stdout=subprocess.DEVNULL
-        )
-        time.sleep(duration * share)
-        process.kill()
-        killed += process.wait() == -signal.SIGKILL
+        step, delay = points[place]
+        command = [sys.executable, "-m", "evaluators", "run", "-c", live.config]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+            assert any(line.startswith(step) for line in process.stderr)
+            time.sleep(delay)
+            process.kill()
+        killed += process.returncode == -signal.SIGKILL
         volume = live.value("select sum(rows_evaluated) from fct_volume")
         assert volume == live.value("select sum(row_count) from fct_confusion where segment_name = '*'")
         assert volume == live.value(
             "select sum(support) from fct_class_metrics where segment_name = '*' and period = 'day'"
         )
-    assert killed >= 8
+    assert killed >= len(points) - 2
     live.run()
     fresh.run()
     assert_same_marts(live.marts(), fresh.marts())
