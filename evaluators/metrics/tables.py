@@ -79,9 +79,5 @@ def day_number(day: date) -> int:
     return (day - _EPOCH).days
 
 
-def day_of(number: int) -> date:
-    return _EPOCH + timedelta(int(number))
-
-
 def days_between(first: date, last: date) -> list[date]:
     return [first + timedelta(offset) for offset in range((last - first).days + 1)]

@@ -75,12 +75,13 @@ def predictions(run: Run, name: str, days: Sequence[date], extras: Sequence[str]
     if log is None or not set(extras) <= set(log.extras):
         log = open_log(run, model, extras=extras)
     ledger = Ledger(run, name, Marks(run.engine, name, "count")) if model.labels else None
-    known = [day for day in history.counted if day.day in set(days) and not day.is_quarantined]
+    wanted, in_ledger = set(days), ledger.marks.done if ledger else {}
+    known = [day for day in history.counted if day.day in wanted and not day.is_quarantined]
     present = log.source.signatures().keys()
     live = {
         d.day: source[d.day] for d in known if d.state == "live" and d.day in source and source[d.day].parts <= present
     }
-    sizes = {d.day: d.source_rows for d in known if d.day in live or (ledger and d.day in ledger.marks.done)}
+    sizes = {d.day: d.source_rows for d in known if d.day in live or d.day in in_ledger}
     selection = Selection(name, log, sizes, live if extras or not ledger else {}, ledger, extras)
     with log.source.errors(), exposed(run, [selection], with_ids=True) as numbered:
         staged = render(
