@@ -69,6 +69,10 @@ class Dialect:
             )
         return f"cast({column} as varchar)"
 
+    def or_blank(self, text: str) -> str:
+        """Null as empty text. Unlike coalesce, this is worked out once for each entry of a Parquet dictionary."""
+        return f"concat({text})"
+
     def as_number(self, column: str, kind: Kind) -> str:
         """Blank text is null, and other text that is no number is NaN."""
         if kind != "text":

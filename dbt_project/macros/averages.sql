@@ -2,14 +2,13 @@
     {{ return(['macro', 'micro', 'weighted', 'samples', 'business', 'hierarchical', 'dynamic', 'explainable']) }}
 {% endmacro %}
 
-{# The averages that are built from classes. Scoring in memory narrows this to those in use. #}
+{# The averages of this build that are made from classes. #}
 {% macro class_averages() %}
-    {{ return(['macro', 'micro', 'weighted', 'business', 'dynamic', 'explainable', 'level']) }}
-{% endmacro %}
-
-{# A build can hold models of either task. Scoring in memory knows which it has. #}
-{% macro may_be_multilabel() %}
-    {{ return(true) }}
+    {% set names = ['macro', 'micro', 'weighted'] %}
+    {% for name in ['business', 'dynamic', 'explainable', 'level'] if holds(name) %}
+        {% do names.append(name) %}
+    {% endfor %}
+    {{ return(names) }}
 {% endmacro %}
 
 {# Long tables know an average by a number, which joins and groups faster than its name. #}

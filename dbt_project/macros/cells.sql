@@ -1,9 +1,9 @@
 {# What a confusion cell keeps of its rows. Every sum is additive, so windows can pool cells. #}
 {% macro cell_sums() -%}
     count(*) as row_count,
-    sum(weight) as weight,
-    sum(weight * weight) as weight_squared,
-    sum(weight * loss) as loss
+    {{ 'sum(weight)' if holds('weights') else as_double('count(*)') }} as weight,
+    {{ 'sum(weight * weight)' if holds('weights') else as_double('count(*)') }} as weight_squared,
+    {{ 'sum(weight * loss)' if holds('loss') else as_double('null') }} as loss
 {%- endmacro %}
 
 {% macro pooled_cell_sums(cells) -%}
@@ -12,16 +12,6 @@
     sum({{ cells }}.weight_squared) as weight_squared,
     sum({{ cells }}.loss) as loss
 {%- endmacro %}
-
-{# The log's columns of one family (segment_1, segment_2, ...). The settings decide how many. #}
-{% macro log_columns(family) %}
-    {% set names = [] %}
-    {% set log = source('logs', 'log_rows') %}
-    {% for column in (adapter.get_columns_in_relation(log) if execute else []) %}
-        {% if column.name.startswith(family ~ '_') %}{% do names.append(column.name) %}{% endif %}
-    {% endfor %}
-    {{ return(names) }}
-{% endmacro %}
 
 {% macro slice_key(relation) -%}
     {{ relation }}.model_name,

@@ -39,11 +39,16 @@ def run_project(
     from evaluators.pipeline.night import run_night
     from evaluators.pipeline.run import open_run
     from evaluators.quality import worker
+    from evaluators.warehouse.dbt import preload
     from evaluators.warehouse.publish import open_marts
+
+    def load_ahead() -> None:
+        worker.start()
+        preload(night.engine, project.work_folder)
 
     project = load_project(config)
     with progress(), open_run(project, models, through, full_refresh) as night:
-        night.on_work = worker.start
+        night.on_work = load_ahead
         run_night(night)
     records = night.records.values()
     is_alerting = False

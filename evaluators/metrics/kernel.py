@@ -13,7 +13,7 @@ from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import KERNEL_INPUTS, schemas
 from evaluators.metrics.templates import dbt_model
-from evaluators.metrics.windows import ClassLists, Window, WindowPlan, taxonomy_tables, window_settings
+from evaluators.metrics.windows import ClassLists, Window, WindowPlan, taxonomy_tables
 from evaluators.metrics.workbench import fetch, put
 
 
@@ -51,14 +51,8 @@ class Kernel:
         self.pool = Pool(scheme, seen) if scheme.references else None
         plan = WindowPlan(dictionary)
         window = Window("day", day, ClassLists(scheme, self.pool).on(day))
-        optional = {
-            "business": window_settings(scheme)["business_basis"],
-            "dynamic": self.pool,
-            "explainable": window.classes.explainability,
-            "level": scheme.taxonomy,
-        }
-        self._averages = ("macro", "micro", "weighted", *(name for name, used in optional.items() if used))
         plan.add(slicing.model_name, scheme, "macro", [window])
+        self._holds = frozenset(plan.holds)
         tables = plan.tables | dict(taxonomy_tables(slicing.model_name, scheme, labels, dictionary))
         for table, rows in (tables | dictionary.take_added()).items():
             schema = schemas(KERNEL_INPUTS)[table]
@@ -70,7 +64,7 @@ class Kernel:
     def build(self, name: str) -> None:
         if name in self._built:
             return
-        model = dbt_model(name, self._averages, self.scheme.options.is_multilabel)
+        model = dbt_model(name, self._holds)
         for parent in model.parents:
             self.build(parent)
         kind = "view" if model.is_view else "table"

@@ -1,6 +1,7 @@
 """Rendering the dbt project's SQL without dbt, so that no formula is written twice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NoReturn
@@ -9,6 +10,10 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.runtime import Macro
 
 from evaluators.resources import DBT_PROJECT, PACKAGE
+
+# dbt's --vars, which macros/build.sql reads.
+Vars = Mapping[str, list[str]]
+_vars: ContextVar[Vars | None] = ContextVar("vars", default=None)
 
 
 @dataclass(frozen=True)
@@ -22,9 +27,13 @@ class _MacroReturn(Exception):  # noqa: N818
     """How dbt's `return()` hands back a value that is not text."""
 
 
-def render(name: str, engine: str = "duckdb", **values: object) -> str:
+def render(name: str, engine: str = "duckdb", variables: Vars | None = None, /, **values: object) -> str:
     """A dbt model, or one of the package's own .sql files. Both may call the dbt macros."""
-    return _environment(engine).get_template(name).render(values)
+    before = _vars.set(variables)
+    try:
+        return _environment(engine).get_template(name).render(values)
+    finally:
+        _vars.reset(before)
 
 
 def macro(name: str) -> Callable[..., Any]:
@@ -33,16 +42,15 @@ def macro(name: str) -> Callable[..., Any]:
 
 
 @cache
-def dbt_model(name: str, averages: tuple[str, ...], is_multilabel: bool) -> DbtModel:
-    """For one day, one task and only some of the class averages, which makes its SQL quicker to plan."""
+def dbt_model(name: str, holds: frozenset[str]) -> DbtModel:
+    """For windows of one day, which makes its SQL quicker to plan."""
     settings: dict[str, str] = {}
 
     def config(**chosen: str) -> str:
         settings.update(chosen)
         return ""
 
-    narrowed = {"class_averages": lambda: averages, "may_be_multilabel": lambda: is_multilabel}
-    sql = render(name, "duckdb", config=config, window_parts=_one_day, **narrowed)
+    sql = render(name, "duckdb", {"holds": list(holds)}, config=config, window_parts=_one_day)
     # Macros call ref() too, so the rendered text is the one full record of what a model reads.
     parents = tuple(other for other in _paths() if f"/*ref*/{other} " in sql)
     return DbtModel(sql, parents, settings.get("materialized") == "view")
@@ -76,6 +84,7 @@ def _environment(engine: str) -> Environment:
             "ref": lambda name: f"/*ref*/{name} ",
             "source": lambda _, table: table,
             "target": {"type": engine},
+            "var": lambda name, default: (_vars.get() or {}).get(name, default),
             "return": _return,
         }
     )

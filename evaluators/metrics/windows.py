@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -88,15 +88,25 @@ class WindowPlan:
 
     def __init__(self, dictionary: Dictionary) -> None:
         self.tables: dict[str, list[Row]] = {"windows": [], "class_lists": []}
+        # What some window needs, by the names in macros/build.sql.
+        self.holds: set[str] = set()
         self._dictionary = dictionary
         self._list_ids: dict[tuple[str, str], int] = {}
 
     def add(
-        self, model_name: str, scheme: Scheme, primary: str, windows: Iterable[Window], labels: Collection[str] = ()
+        self, model_name: str, scheme: Scheme, primary: str, windows: Sequence[Window], labels: Collection[str] = ()
     ) -> None:
         """`labels` are the model's own, where the dictionary also holds those of other models."""
         labels = {*(labels or self._dictionary.classes), *scheme.rules.declared}
         shared = {"model_name": model_name, "primary_average": primary, **window_settings(scheme)}
+        needs = {
+            "business": shared["business_basis"],
+            "dynamic": any(window.classes.dynamic for window in windows),
+            "explainable": any(window.classes.explainability for window in windows),
+            "level": scheme.taxonomy,
+            "multilabel": scheme.options.is_multilabel,
+        }
+        self.holds |= {name for name, is_needed in needs.items() if is_needed}
         self.tables["windows"] += [
             shared
             | {

@@ -11,8 +11,9 @@ from evaluators.metrics.templates import macro
 from evaluators.pipeline.history import History, reading_of
 from evaluators.pipeline.inputs import open_log
 from evaluators.pipeline.ledger import Ledger, open_labels
-from evaluators.pipeline.rows import Selection, exposed, slots
+from evaluators.pipeline.rows import exposed, slots
 from evaluators.pipeline.run import Run
+from evaluators.pipeline.selection import Selection
 from evaluators.pipeline.survey import rows_digest, survey
 from evaluators.warehouse import dbt
 from evaluators.warehouse.marks import Marks, Memos
@@ -90,10 +91,10 @@ def _count(run: Run, plans: list[Plan]) -> None:
         return
     rows = sum(sum(plan.selection.days.values()) for plan in plans)
     logger.info("Counting %s rows on %s days", f"{rows:,}", sum(len(plan.selection.days) for plan in plans))
+    run.on_work()
     try:
-        with exposed(run, [plan.selection for plan in plans]):
-            run.on_work()
-            dbt.build(run.engine, run.project.work_folder, "+int_counted_cells")
+        with exposed(run, [plan.selection for plan in plans]) as variables:
+            dbt.build(run.engine, run.project.work_folder, ["+int_counted_cells"], variables)
     except (InputError, dbt.DbtError) as error:
         if len(plans) > 1:
             for plan in plans:

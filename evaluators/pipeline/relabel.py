@@ -15,6 +15,8 @@ from evaluators.warehouse.engine import Engine
 from evaluators.warehouse.marks import Marks, Memos
 
 logger = logging.getLogger("classwatch")
+# A night skips the months that it does not need, and pools a series' days while they are in the cache.
+_STORED_ORDER = "day_number // 32, series_id, day_number"
 
 
 def relabel(run: Run) -> None:
@@ -67,7 +69,8 @@ def _relabel(run: Run, name: str, history: History) -> None:
         save_dictionary(engine, dictionary)
         marks.begin(stale)
         for table, query in queries.items():
-            engine.replace(table, where, f"select * from {engine.from_workbench(query)} as relabelled")
+            rows = engine.from_workbench(f"{query} order by {_STORED_ORDER}")
+            engine.replace(table, where, f"select * from {rows} as relabelled")
     if memos.get("volumes") != digest(volumes):
         memos.set("volumes", "")
         engine.write("day_volumes", engine.of_model(name), volumes)

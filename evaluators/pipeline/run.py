@@ -46,7 +46,7 @@ class Run:
     through: date = date.max
     full_refresh: bool = False
     records: dict[str, Record] = field(default_factory=dict)
-    # Called when there are rows to count, and so checks to come.
+    # Called as soon as there are rows to count, so that dbt and the checks can load meanwhile.
     on_work: Callable[[], None] = lambda: None
     # Kept from step to step, so that a text file is parsed once.
     logs: dict[str, Log] = field(default_factory=dict)

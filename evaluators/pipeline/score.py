@@ -54,12 +54,12 @@ def score(run: Run) -> None:
     for plan in plans:
         Memos(engine, plan.name).set("scored from", "")
         plan.marks.begin(plan.stale)
-    _hand_over(run, plans)
+    holds = _hand_over(run, plans)
     restated = " or ".join(engine.model_days(plan.name, plan.stale, "period_end") for plan in plans)
     for table in sorted(engine.tables() & set(windowed_tables())):
         engine.replace(table, restated)
     try:
-        dbt.build(engine, run.project.work_folder, *_SCORING)
+        dbt.build(engine, run.project.work_folder, _SCORING, {"holds": sorted(holds)})
     finally:
         # With no windows, a `classwatch dbt run` by hand appends nothing.
         engine.replace("windows", "true")
@@ -139,7 +139,8 @@ def _class_days(engine: Engine, name: str) -> list[ClassDay]:
     return [ClassDay(**row) for row in found]
 
 
-def _hand_over(run: Run, plans: list[Plan]) -> None:
+def _hand_over(run: Run, plans: list[Plan]) -> set[str]:
+    """Fill the kernel's inputs, and say what they hold."""
     engine = run.engine
     dictionary = load_dictionary(engine)
     windows = WindowPlan(dictionary)
@@ -152,3 +153,4 @@ def _hand_over(run: Run, plans: list[Plan]) -> None:
     save_dictionary(engine, dictionary)
     for table, rows in (trees | windows.tables).items():
         engine.write(table, "true", rows)
+    return windows.holds

@@ -41,7 +41,7 @@ def survey(run: Run, name: str, log: Log, history: History) -> dict[date, Extent
     settings = digest(rows_digest(model, zone), optional_columns(model), log.source.updated_at)
     is_afresh = run.full_refresh or memos.get("surveyed with") != settings
     with log.source.errors():
-        after = _resurvey(log, [] if is_afresh else before, zone)
+        after = _resurvey(run, log, [] if is_afresh else before, zone)
         log.check_rows(after)
         log.check_columns(after)
 
@@ -75,12 +75,14 @@ def survey(run: Run, name: str, log: Log, history: History) -> dict[date, Extent
     return source
 
 
-def _resurvey(log: Log, known: Sequence[PartDay], zone: str) -> list[PartDay]:
+def _resurvey(run: Run, log: Log, known: Sequence[PartDay], zone: str) -> list[PartDay]:
     signatures, now = log.source.signatures(), wall_clock(zone)
     due = {day.part for day in known if day.next_at and day.next_at <= now}
     kept = [d for d in known if d.signature and d.signature == signatures.get(d.part) and d.part not in due]
     unchanged = {day.part for day in kept}
     changed = {part: signature for part, signature in signatures.items() if part not in unchanged}
+    if any(changed.values()):  # a table has no signature, and may turn out to be as it was
+        run.on_work()
     if changed:
         logger.info("Reading %s", next(iter(changed)) if len(changed) == 1 else f"{len(changed):,} files")
     return kept + log.survey(changed)
@@ -90,7 +92,7 @@ def _survey_as_before(run: Run, model: Model, placing: dict[str, object], before
     zone = str(placing.pop("zone"))
     log = open_log(run, replace(model, **placing, loss_tiers=[], class_weights={}, primary_average="macro"), zone)  # type: ignore[arg-type]
     with log.source.errors():
-        return _resurvey(log, before, zone)
+        return _resurvey(run, log, before, zone)
 
 
 def _keep_rejected_rows(

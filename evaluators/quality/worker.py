@@ -54,6 +54,8 @@ def judge(bounds: Bounds, site: Path) -> Failures:
 
 def serve() -> None:
     gc.disable()
+    if hasattr(os, "nice"):
+        os.nice(10)  # its turn comes last, so it loads in the moments that leave a core idle
     answer, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
         from evaluators.quality import expectations

@@ -114,7 +114,7 @@ class FileReader:
         by_path = {str(self.files[name]): name for name in names}
         shapes = self.connection.execute(
             "select list(file_name) from (select file_name, list((name, type, logical_type, converted_type, "
-            f"num_children) order by column_id) as shape from parquet_schema({_paths(by_path)}) "
+            f"num_children) order by column_id) as shape from parquet_schema({path_list(by_path)}) "
             "group by file_name) group by shape"
         ).fetchall()
         for (paths,) in shapes:
@@ -182,23 +182,22 @@ def per_file(values: Iterable[object]) -> str:
     return f"[{', '.join(map(DUCKDB.literal, values))}][cast(_file as bigint) + 1]"
 
 
-def _paths(paths: Iterable[Path | str]) -> str:
+def path_list(paths: Iterable[Path | str]) -> str:
     return "[" + ", ".join(DUCKDB.quote(glob.escape(str(path))) for path in paths) + "]"
 
 
 def _read_parquet(paths: Iterable[Path | str]) -> str:
-    return f"read_parquet({_paths(paths)}, hive_partitioning = false)"
+    return f"read_parquet({path_list(paths)}, hive_partitioning = false)"
 
 
 def _read_json_objects(path: Path) -> str:
-    return f"read_json_objects({_paths([path])}, format = 'auto', hive_partitioning = false)"
+    return f"read_json_objects({path_list([path])}, format = 'auto', hive_partitioning = false)"
 
 
 def _read_json(paths: list[Path], columns: list[Column]) -> str:
     types = ", ".join(f"{DUCKDB.quote(column.name)}: 'varchar'" for column in columns)
-    return (
-        f"read_json({_paths(paths)}, columns = {{{types}}}, format = 'auto', records = true, hive_partitioning = false)"
-    )
+    options = "format = 'auto', records = true, hive_partitioning = false"
+    return f"read_json({path_list(paths)}, columns = {{{types}}}, {options})"
 
 
 def _read_delimited(paths: list[Path], header: Header) -> str:
@@ -211,7 +210,7 @@ def _read_delimited(paths: list[Path], header: Header) -> str:
         f"trim(c{place}, ' \ufeff') = {DUCKDB.quote(name)}" for place, name in enumerate(header.names) if name
     )
     return (
-        f"read_csv({_paths(paths)}, columns = {{{types}}}, delim = {DUCKDB.quote(header.separator)}, "
+        f"read_csv({path_list(paths)}, columns = {{{types}}}, delim = {DUCKDB.quote(header.separator)}, "
         f"skip = {header.lines}, header = false, auto_detect = false, quote = '\"', escape = '\"', "
         f"hive_partitioning = false) where not ({is_blank}) and not coalesce({is_header}, false)"
     )

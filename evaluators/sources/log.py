@@ -1,9 +1,10 @@
 """A model's prediction log, with its columns named, typed and judged."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from itertools import filterfalse
 
 from evaluators.config.project import NULLS, Model
 from evaluators.dialect import DUCKDB, Dialect
@@ -11,6 +12,7 @@ from evaluators.digest import digest
 from evaluators.errors import InputError
 from evaluators.sources.fields import amount_problems, amounts, first_reason, select_list, tiered_loss
 from evaluators.sources.files import per_file
+from evaluators.sources.footers import time_spans
 from evaluators.sources.source import FileSource, Source
 from evaluators.sources.table import Column, Table
 from evaluators.sources.values import local_time, number
@@ -109,10 +111,16 @@ class Log:
         column = roles(table, self.model)["prediction_id"]
         return column is None or column.kind == "integer"
 
+    def has_day_files(self, table: Table) -> bool:
+        return self._day_files.keys() >= set(table.parts.values())
+
+    def has_weights(self, table: Table) -> bool:
+        return table.role("sample_weight", self.model.columns.get("sample_weight")) is not None
+
     def survey(self, signatures: dict[str, str | None]) -> list[PartDay]:
         """Which days each part holds. An empty part is one entry with no rows."""
-        found: list[PartDay] = []
-        for table in self.tables(signatures):
+        found = list(self._evident_day_files(signatures))
+        for table in self.tables(signatures.keys() - {day.part for day in found}):
             days = self._survey(table, signatures, with_checksum=not table.is_parquet)
             if table.is_parquet:
                 spans = {part: sum(d.part == part and bool(d.day) for d in days) for part in table.parts.values()}
@@ -124,6 +132,24 @@ class Log:
         empty = signatures.keys() - {day.part for day in found}
         return found + [PartDay(part, signatures[part], fields="*") for part in sorted(empty)]
 
+    def _evident_day_files(self, signatures: dict[str, str | None]) -> Iterator[PartDay]:
+        """The Parquet files whose footers show that all their rows are sound and fall on one day."""
+        model = self.model
+        if not isinstance(self.source, FileSource) or model.filter or model.uses_loss:
+            return
+        for table in filterfalse(self.has_weights, self.source.tables(signatures)):
+            time = table.require_role("predicted_at", model.columns.get("predicted_at"))
+            roles(table, model)  # a missing column is told now, as it would be by a scan
+            fields = self._fields(table)
+            for span in time_spans(self.source.reader, table, time, self._zone, model):
+                first, last, signature = span["first_at"], span["last_at"], signatures[span["part"]]
+                if first >= EARLIEST and last <= self._now and first.date() == last.date():
+                    checksum = str(int(digest(signature, span), 16))
+                    yield PartDay(**span, signature=signature, fields=fields, day=first.date(), checksum=checksum)
+
+    def _fields(self, table: Table) -> str:
+        return " ".join(sorted(digest(column) for column in optional_columns(self.model) if table.named(column)))
+
     def _survey(self, table: Table, signatures: dict[str, str | None], with_checksum: bool) -> list[PartDay]:
         dialect = table.dialect
         row_hash = dialect.row_hash(*(["updated_at"] if self.source.updated_at else self.kept_columns(dialect)))
@@ -134,9 +160,7 @@ class Log:
             f"min(case when predicted_at > {dialect.literal(self._now)} then predicted_at end) as next_at, "
             f"{checksum} as checksum from {table.sql} as typed group by part, day"
         )
-        present = [column for column in optional_columns(self.model) if table.named(column)]
-        fields = " ".join(sorted(map(digest, present)))
-        days = []
+        fields, days = self._fields(table), []
         for row in rows:
             part = table.parts[row.pop("part")]
             total = row.pop("checksum") if with_checksum else int(digest(part, signatures[part], row), 16)
@@ -182,7 +206,7 @@ class Log:
             "prediction_id": table.identifier(identifier),
             # Hashing an integer id is several times quicker than hashing its text.
             "id_number": dialect.as_bigint(identifier.sql if identifier and identifier.kind == "integer" else "null"),
-            "model_version": f"coalesce(trim({table.text(found['model_version'])}), '')",
+            "model_version": f"trim({dialect.or_blank(table.text(found['model_version']))})",
             "true_label": table.text(found["true_label"]),
             "predicted_label": table.text(found["predicted_label"]),
             **amounts(table, model),
@@ -199,7 +223,7 @@ class Log:
             "time before 2000": f"predicted_at < {earliest}",
             "time in the future": f"predicted_at > {now}",
         }
-        if self._day_files.keys() >= set(table.parts.values()):
+        if self.has_day_files(table):
             fields["day"] = per_file(self._day_files[part] for part in table.parts.values())
             day, problems = "day", {}
         problems |= amount_problems()

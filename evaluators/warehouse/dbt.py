@@ -3,32 +3,43 @@
 import json
 import os
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from evaluators.errors import WarehouseError
+from evaluators.metrics.templates import Vars
 from evaluators.resources import DBT_PROJECT
 from evaluators.warehouse.engine import Engine
 
 # Parsing costs more than a night's SQL, so one parse serves every build for the same target.
-_manifests: dict[tuple[object, ...], Any] = {}
+_manifests: dict[tuple[object, ...], "Future[Any]"] = {}
+_QUIET = ["--no-write-json", "--log-level", "none", "--log-level-file", "info"]
 
 
 class DbtError(WarehouseError):
     """A dbt model or test failed."""
 
 
-def build(engine: Engine, folder: Path, *selectors: str) -> None:
-    """Build the selected models, and run the reconciliation tests over them."""
-    arguments = ["--no-write-json", "--log-level", "none", "--log-level-file", "info"]
+def preload(engine: Engine, folder: Path) -> "Future[Any]":
+    """Import dbt and parse the project on another thread, which leaves this one to the database."""
     profile = engine.dbt_profile()
     database = Path(str(profile["path"])).name if "path" in profile else profile.get("dbname")
     target = (engine.kind, database, profile["schema"])
-    if target not in _manifests:
-        _manifests[target] = _checked(invoke(engine, folder, ["parse", *arguments]), folder).result
+    if target not in _manifests or (_manifests[target].done() and _manifests[target].exception()):
+        _manifests[target] = ThreadPoolExecutor(1).submit(
+            lambda: _checked(invoke(engine, folder, ["parse", *_QUIET]), folder).result
+        )
+    return _manifests[target]
+
+
+def build(engine: Engine, folder: Path, selectors: Sequence[str], variables: Vars) -> None:
+    """Build the selected models, and run the reconciliation tests over them."""
+    manifest = preload(engine, folder).result()
     # Grain tests read all of history, so they and the unit tests are left to `classwatch dbt test`.
     selection = ["--select", *selectors, "--exclude", "test_type:generic", "test_type:unit", "--fail-fast"]
-    built = _checked(invoke(engine, folder, ["build", *selection, *arguments], _manifests[target]), folder)
+    arguments = ["build", *selection, "--vars", json.dumps(variables), *_QUIET]
+    built = _checked(invoke(engine, folder, arguments, manifest), folder)
     if not built.result.results:
         raise DbtError(f"dbt found nothing to build for {' '.join(selectors)}.")
 
@@ -56,6 +67,7 @@ def invoke(engine: Engine, folder: Path, arguments: Sequence[str], manifest: Any
     try:
         return dbtRunner(manifest).invoke(list(arguments))
     finally:
+        engine.release_dbt()
         for name in settings:
             del os.environ[name]
         os.environ.update(before)

@@ -1,8 +1,7 @@
 """The default warehouse: one private DuckDB file."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,10 @@ from evaluators.errors import WarehouseError
 from evaluators.metrics.workbench import connect, fetch
 from evaluators.sources.source import Source, duckdb_table
 from evaluators.sources.table import describe
-from evaluators.warehouse.engine import Engine
+from evaluators.warehouse.engine import Engine, Screen
+from evaluators.warehouse.repeat_screen import screen
 
 SCHEMA = "classwatch_work"
-_BATCHES_AT_ONCE = 3
 
 
 class DuckDBEngine(Engine):
@@ -57,20 +56,12 @@ class DuckDBEngine(Engine):
         )
         return {row["table_name"] for row in found}
 
-    def have_repeats(self, queries: Sequence[str]) -> list[bool]:
-        """Whether each query gives some integer twice. Sorting takes a third of the time of a hash table."""
-        import numpy as np
+    @property
+    def repeat_screen(self) -> Screen:
+        return partial(screen, self._cursor)
 
-        def has_repeats(query: str) -> bool:
-            with self.workbench.cursor() as cursor:
-                cursor.execute(f"set schema = '{SCHEMA}'; set enable_progress_bar = false")
-                (found,) = cursor.execute(query).fetchnumpy().values()
-            keys = np.ma.compressed(found)
-            keys.sort()
-            return bool((keys[1:] == keys[:-1]).any())
-
-        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
-            return list(pool.map(has_repeats, queries))
+    def _cursor(self) -> duckdb.DuckDBPyConnection:
+        return self.workbench.cursor().execute(f"set schema = '{SCHEMA}'; set enable_progress_bar = false")
 
     def describe(self, relation: str) -> dict[str, Kind]:
         return describe(self.workbench, relation)
@@ -85,7 +76,13 @@ class DuckDBEngine(Engine):
         return f"({query})"
 
     def dbt_profile(self) -> dict[str, object]:
-        return {"type": "duckdb", "path": str(self._path), "schema": SCHEMA, "threads": 1, "keep_open": False}
+        # Without keep_open, dbt would checkpoint the file after each model.
+        return {"type": "duckdb", "path": str(self._path), "schema": SCHEMA, "threads": 2, "keep_open": True}
+
+    def release_dbt(self) -> None:
+        from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+        DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
 
     def close(self) -> None:
         self.workbench.close()

@@ -1,7 +1,7 @@
 """What classwatch needs from a database. Each engine is one small subclass."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
@@ -13,6 +13,8 @@ from evaluators.dialect import Dialect, Kind
 from evaluators.metrics.tables import KERNEL_INPUTS, Row, Schema, mart_schemas, schemas
 from evaluators.resources import DBT_PROJECT
 from evaluators.sources.source import Source
+
+Screen = Callable[[Mapping[str, int], str], dict[str, int]]
 
 
 @cache
@@ -81,6 +83,14 @@ class Engine(Dialect, ABC):
 
     def prepare(self) -> None:
         """Create the private schema, and make it the default."""
+
+    @property
+    def repeat_screen(self) -> Screen | None:
+        """A quicker way than SQL to rule out repeated ids, where the rows are at hand."""
+        return None
+
+    def release_dbt(self) -> None:
+        """Close whatever dbt has kept open."""
 
     def create_table(self, name: str, types: dict[str, str]) -> None:
         self.execute(f"create table {name} ({', '.join(f'{c} {kind}' for c, kind in types.items())})")

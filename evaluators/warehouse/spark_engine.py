@@ -184,6 +184,9 @@ class SparkEngine(ServerEngine):
             )
         return f"to_json({column})" if kind == "list" else f"cast({column} as string)"
 
+    def or_blank(self, text: str) -> str:
+        return f"coalesce({text}, '')"
+
     def as_bigint(self, integer: str) -> str:
         return f"cast({integer} as bigint)"
 

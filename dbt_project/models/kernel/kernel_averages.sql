@@ -28,11 +28,11 @@ of_classes as (
         scores.rarest_rows,
         scores.nominal_rows,
         {{ by_average(class_averages(), 'scores.average_number', 'variances.*_bias') }} as bias,
-        {{ 'coalesce(clustering.design_effect, 1)' if may_be_multilabel() else 1 }}
+        {{ 'coalesce(clustering.design_effect, 1)' if holds('multilabel') else 1 }}
         * {{ by_average(class_averages(), 'scores.average_number', 'variances.*_variance') }} as variance
     from {{ ref('kernel_scores') }} as scores
     inner join {{ ref('kernel_variances') }} as variances on scores.matrix_id = variances.matrix_id
-    {% if may_be_multilabel() %}
+    {% if holds('multilabel') %}
         inner join matrices on scores.matrix_id = matrices.matrix_id
         left join clustering on matrices.flat_matrix_id = clustering.matrix_id
     {% endif %}
@@ -81,7 +81,7 @@ sized as (
         case when f1 - bias > 1 then 1 else f1 - bias end as centre
     from (
         select * from of_classes
-        {% if may_be_multilabel() %}
+        {% if holds('multilabel') %}
             union all
             select * from of_rows
         {% endif %}

@@ -14,10 +14,17 @@
 with single as (
     select
         logged.*,
-        case when logged.rejection is null then 'counted' else 'rejected' end as status
+        {% if holds('weights') or holds('loss') %}
+            case when logged.rejection is null then 'counted' else 'rejected' end as status
+        {% else %}
+            -- A row that has a day can be rejected only for those amounts.
+            {{ as_text("'counted'") }} as status
+        {% endif %}
     from {{ source('logs', 'log_rows') }} as logged
-    left join {{ source('logs', 'repeated_keys') }} as repeats on logged.row_key = repeats.row_key
-    where repeats.row_key is null
+    {% if holds('repeats') %}
+        left join {{ source('logs', 'repeated_keys') }} as repeats on logged.row_key = repeats.row_key
+        where repeats.row_key is null
+    {% endif %}
 ),
 
 repeated as (
@@ -34,8 +41,10 @@ repeated as (
 
 predictions as (
     select * from single
-    union all
-    select * from repeated
+    {% if holds('repeats') %}
+        union all
+        select * from repeated
+    {% endif %}
 )
 
 select
@@ -51,10 +60,13 @@ select
         predictions.{{ column }},
     {% endfor %}
     predictions.status,
-    coalesce(labels.true_label, predictions.true_label) as true_label
+    {{ 'coalesce(labels.true_label, predictions.true_label)' if holds('late_labels') else 'predictions.true_label' }}
+        as true_label
 from predictions
-left join {{ ref('stg_labels') }} as labels
-    on
-        predictions.model_name = labels.model_name
-        and predictions.day = labels.day
-        and predictions.prediction_id = labels.prediction_id
+{% if holds('late_labels') %}
+    left join {{ ref('stg_labels') }} as labels
+        on
+            predictions.model_name = labels.model_name
+            and predictions.day = labels.day
+            and predictions.prediction_id = labels.prediction_id
+{% endif %}

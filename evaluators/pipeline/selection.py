@@ -1,0 +1,55 @@
+"""Some days of one model, and the SQL for their rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from evaluators.pipeline.history import Extent
+from evaluators.pipeline.inputs import in_engine
+from evaluators.pipeline.ledger import Ledger, ledger_table
+from evaluators.pipeline.run import Run
+from evaluators.sources.fields import select_list
+from evaluators.sources.log import Log, field_name
+from evaluators.sources.table import Table
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`from_source` are the days that are read from the log. The others come from the ledger."""
+
+    name: str
+    log: Log
+    days: dict[date, int]  # with their numbers of rows
+    from_source: dict[date, Extent]
+    ledger: Ledger | None
+    extras: Sequence[str] = ()
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        return self.log.tables({part for extent in self.from_source.values() for part in extent.parts})
+
+    @property
+    def has_integer_ids(self) -> bool:
+        return self.from_source.keys() == self.days.keys() and all(map(self.log.has_integer_ids, self.tables))
+
+    def relation(self, run: Run, days: Sequence[date]) -> str:
+        engine, log = run.engine, self.log
+        kept = log.kept_columns(engine)
+        extras = [field_name("extra", name) for name in self.extras]
+        live = [day for day in days if day in self.from_source]
+        queries = []
+        if live:
+            union = " union all ".join(
+                f"select {', '.join([*kept, *extras])}, id_number from {table.sql} as typed "
+                f"where {'true' if log.has_day_files(table) else engine.on_days(live)}"
+                for table in log.tables({part for day in live for part in self.from_source[day].parts})
+            )
+            queries.append(f"select * from {in_engine(run, log.source, union)} as delivered")
+        if len(live) < len(days) or not days:
+            blanks = dict.fromkeys(extras, f"cast(null as {engine.string})") | {"id_number": "cast(null as bigint)"}
+            columns = {name: name if days else f"cast(null as {kind})" for name, kind in kept.items()}
+            origin = f"from {ledger_table(self.name)}" if days else ""
+            retained = engine.on_days(set(days) - set(live))
+            queries.append(f"select {select_list(columns | blanks)} {origin} where {retained}")
+        return f"({' union all '.join(queries)})"
