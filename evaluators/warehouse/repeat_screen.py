@@ -25,25 +25,24 @@ def screen(cursor: Callable[[], duckdb.DuckDBPyConnection], batches: Mapping[str
         if batches[rows] > MOST_ROWS_IN_MEMORY:
             return True
         with cursor() as own:
-            (keys,) = own.execute(f"select {key} from {rows} as logged").fetchnumpy().values()
-        return has_repeats(keys)
+            # Fetching as Arrow leaves the interpreter to dbt, which is loading meanwhile.
+            (keys,) = own.sql(f"select {key} from {rows} as logged").to_arrow_table(MOST_ROWS_IN_MEMORY).columns
+        return has_repeats((keys.drop_null() if keys.null_count else keys).to_numpy())
 
     with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
         return {rows: batches[rows] for rows in compress(batches, pool.map(may_repeat, batches))}
 
 
-def has_repeats(nullable: "NDArray[np.int64]") -> bool:
+def has_repeats(keys: "NDArray[np.int64]") -> bool:
     import numpy as np
 
-    keys = np.ma.compressed(nullable)
     if not len(keys):
         return False
     least = int(keys.min())
     span = int(keys.max()) - least + 1
     if span > _MOST_SPREAD * len(keys):
-        keys.sort()
+        keys = np.sort(keys)
         return bool((keys[1:] == keys[:-1]).any())
-    keys -= least
     seen = np.zeros(span, bool)
-    seen[keys] = True
+    seen[keys - least] = True
     return bool(np.count_nonzero(seen) < len(keys))
