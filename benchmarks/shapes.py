@@ -46,6 +46,11 @@ def small_files(name):
     yield "... then nothing new", run(folder)
 
 
+def time_zone(name):
+    folder = Logs(1_000_000).link(project(name, timezone="America/New_York"), range(30))
+    yield "30M rows in UTC day files, scored by New York days", run(folder)
+
+
 def uuids(name):
     select = "select * replace (md5(prediction_id::varchar)::uuid::varchar as prediction_id) from log"
     yield "The same with UUIDs", run(rewrite(project(name), select, "logs/all.parquet"))
@@ -112,7 +117,20 @@ def on_postgres(name):
 
 
 def main():
-    shapes = (usual, text, small_files, uuids, late_labels, multilabel, taxonomy, classes, sparse, spill, on_postgres)
+    shapes = (
+        usual,
+        text,
+        small_files,
+        time_zone,
+        uuids,
+        late_labels,
+        multilabel,
+        taxonomy,
+        classes,
+        sparse,
+        spill,
+        on_postgres,
+    )
     by_name = {shape.__name__: shape for shape in shapes}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shapes", nargs="*", default=list(by_name)[:-1], help=", ".join(by_name))

@@ -48,14 +48,14 @@ def measure(*command, cwd=None):
         return Cost(time.perf_counter() - started, peak / 2**30)
 
 
-def project(name, models=1, warehouse=None, **settings):
+def project(name, models=1, warehouse=None, timezone="UTC", **settings):
     """A new project folder whose models read logs/."""
     folder = FOLDER.absolute() / "projects" / name
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     model = {"predictions": "logs", "segments": ["region"]} | settings
     written = {"models": {f"m{number}": dict(model) for number in range(models)}, "warehouse": warehouse or {}}
-    (folder / "classwatch.yml").write_text(yaml.safe_dump(written))
+    (folder / "classwatch.yml").write_text(yaml.safe_dump(written | {"timezone": timezone}))
     return folder
 
 

@@ -65,7 +65,7 @@ def class_changes(timeline: Timeline, settings: AlertSettings, day: int) -> Iter
         for comparison in timeline.comparisons(kind, day):
             if kind != "f1" and comparison.is_weekly:
                 comparison = Comparison(comparison.history, comparison.now, comparison.history, True)
-            before = timeline.tally(kind, comparison.before)
+            before = timeline.pooled_tally(kind, comparison.before)
             yield from _test(timeline, rule, kind, comparison, before, settings.threshold(rule))
             if kind == "f1" and comparison.is_weekly and (floor := settings.threshold("class_floor")):
                 # A floor is a baseline known exactly: as if from a great many rows on a great many days.
@@ -73,13 +73,14 @@ def class_changes(timeline: Timeline, settings: AlertSettings, day: int) -> Iter
                 exact = np.broadcast_to(np.array([jaccard, 1 - jaccard] * 2)[:, None, None], before.shape)
                 weight = np.nan_to_num(divide(before[2:].sum(axis=(0, 1)), before[:2].sum(axis=(0, 1))), nan=1)
                 exact = exact * 1e9 * np.array([np.ones_like(weight)] * 2 + [weight] * 2)[:, None]
-                yield from _test(timeline, "class_floor", kind, comparison, exact, 0)
+                yield from _test(timeline, "class_floor", kind, comparison, exact * len(comparison.before), 0)
 
 
 def _test(
     timeline: Timeline, rule: Rule, kind: Kind, comparison: Comparison, before: Tally, threshold: float
 ) -> Iterator[Signal]:
-    now = timeline.tally(kind, comparison.now)
+    """`before` has its days added up. Only the columns that moved past the threshold are read day by day."""
+    now = timeline.pooled_tally(kind, comparison.now)
     sums = before.sum(axis=1) + now.sum(axis=1)
     weight, squares = (sums[0] + sums[1], sums[2] + sums[3]) if kind == "f1" else (sums[0], sums[2])
     tested = np.flatnonzero(divide(weight**2, squares) >= MIN_ROWS)
@@ -90,7 +91,11 @@ def _test(
         return
     columns = tested[past]
     history = timeline.tally(kind, comparison.history, columns)
-    change = compare(before[..., columns], now[..., columns], history)
+    if rule == "class_floor":
+        earlier = np.repeat(before[..., columns] / len(comparison.before), len(comparison.before), axis=1)
+    else:
+        earlier = timeline.tally(kind, comparison.before, columns)
+    change = compare(earlier, timeline.tally(kind, comparison.now, columns), history)
     for found in np.flatnonzero(change.p_value < limits[past]):
         levels = float(baseline[past[found]]), float(level[past[found]])
         strength = abs(float(change.evidence[found]))

@@ -96,6 +96,14 @@ class Timeline:
                 tally[:, place, np.isin(labels, list(self._aside[day]))] = 0
         return tally
 
+    def pooled_tally(self, kind: Kind, days: Sequence[int]) -> Tally:
+        """Every column's tally, with the days added up."""
+        tally = self.history.pooled_tally(kind, days)
+        if aside := [label for day in days for label in self._aside.get(day, ())]:
+            columns = np.flatnonzero(np.isin(self.history.column_label, aside))
+            tally[..., columns] = self.tally(kind, days, columns).sum(axis=1, keepdims=True)
+        return tally
+
 
 def allowance(series: Ints) -> Floats:
     """The p-value that each test must beat. The pooled slice gets half of its family's share."""

@@ -1,7 +1,7 @@
 """A model's whole history as arrays: one row per calendar day, one column per series and class."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -82,6 +82,20 @@ class ClassDays:
                 misses = np.maximum(sum(self.totals[name + power][at] for name in _HITS[kind])[:, series] - hits, 0)  # type: ignore[index]
             parts += [hits, misses]
         return np.array(parts)
+
+    def pooled_tally(self, kind: Kind, days: Sequence[int]) -> Tally:
+        """`tally` with the days added up, in a fraction of its time and memory."""
+        at, used = np.asarray(days, dtype=np.int64), {*_HITS[kind], *_MISSES.get(kind, ())}
+
+        def add_up(tables: Mapping[str, NDArray[Any]], power: str) -> dict[str, Floats]:
+            return {name + power: tables[name + power][at].sum(axis=0, dtype=np.float64)[None] for name in used}
+
+        counts, totals = add_up(self.counts, ""), add_up(self.totals, "") | add_up(self.totals, "_squared")
+        if all(self.counts[name] is self.counts[f"{name}_squared"] for name in used):
+            counts |= {f"{name}_squared": sums for name, sums in counts.items()}
+        else:
+            counts |= add_up(self.counts, "_squared")
+        return replace(self, counts=counts, totals=totals).tally(kind, [0])
 
     @cached_property
     def seen(self) -> Floats:

@@ -52,7 +52,7 @@ class Kernel:
         plan = WindowPlan(dictionary)
         window = Window("day", day, ClassLists(scheme, self.pool).on(day))
         plan.add(slicing.model_name, scheme, "macro", [window])
-        self._holds = frozenset(plan.holds)
+        self._holds = frozenset({*plan.holds, "weights"})
         tables = plan.tables | dict(taxonomy_tables(slicing.model_name, scheme, labels, dictionary))
         for table, rows in (tables | dictionary.take_added()).items():
             schema = schemas(KERNEL_INPUTS)[table]

@@ -46,7 +46,7 @@ class Ledger:
         days = [day for day, mark in stale.items() if mark]
         with log.source.errors():
             queries = [
-                f"select {', '.join(columns)} from {table.sql} as typed where {engine.on_days(days)}"
+                f"select {', '.join(columns)} from {table.sql} as typed where {log.on_days(table, days)}"
                 for table in log.tables({part for day in days for part in source[day].parts})
             ]
             # A column that the settings no longer name stays in the table, empty from now on.

@@ -153,4 +153,14 @@ def _hand_over(run: Run, plans: list[Plan]) -> set[str]:
     save_dictionary(engine, dictionary)
     for table, rows in (trees | windows.tables).items():
         engine.write(table, "true", rows)
-    return windows.holds
+    return windows.holds | ({"weights"} if any(_has_weights(engine, plan) for plan in plans) else set())
+
+
+def _has_weights(engine: Engine, plan: Plan) -> bool:
+    since = min(plan.stale, default=date.max) - timedelta(LONGEST_PERIOD)
+    return bool(
+        engine.rows(
+            f"select 1 as found from cells where {engine.of_model(plan.name)} and day > {engine.literal(since)} "
+            "and (weight <> row_count or weight_squared <> row_count) limit 1"
+        )
+    )

@@ -42,7 +42,7 @@ class Selection:
         if live:
             union = " union all ".join(
                 f"select {', '.join([*kept, *extras])}, id_number from {table.sql} as typed "
-                f"where {'true' if log.has_day_files(table) else engine.on_days(live)}"
+                f"where {log.on_days(table, live)}"
                 for table in log.tables({part for day in live for part in self.from_source[day].parts})
             )
             queries.append(f"select * from {in_engine(run, log.source, union)} as delivered")

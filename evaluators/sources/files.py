@@ -204,13 +204,17 @@ def _read_delimited(paths: list[Path], header: Header) -> str:
     """Every column is text: DuckDB's sniffer would turn the label 01 into 1."""
     places = range(len(header.names))
     types = ", ".join(f"'c{place}': 'varchar'" for place in places)
-    is_blank = " and ".join(f"coalesce(trim(c{place}), '') = ''" for place in places)
+    # A CASE stops at its first match, so a usual row costs one test of each kind.
+    is_filled = " ".join(f"when trim(c{place}) <> '' then true" for place in places)
     # Files that were joined end to end repeat their header.
-    is_header = " and ".join(
-        f"trim(c{place}, ' \ufeff') = {DUCKDB.quote(name)}" for place, name in enumerate(header.names) if name
+    is_data = " ".join(
+        f"when c{place} is null or not contains(c{place}, {name}) then true "
+        f"when trim(c{place}, ' \ufeff') <> {name} then true"
+        for place, name in enumerate(map(DUCKDB.quote, header.names))
+        if header.names[place]
     )
     return (
         f"read_csv({path_list(paths)}, columns = {{{types}}}, delim = {DUCKDB.quote(header.separator)}, "
         f"skip = {header.lines}, header = false, auto_detect = false, quote = '\"', escape = '\"', "
-        f"hive_partitioning = false) where not ({is_blank}) and not coalesce({is_header}, false)"
+        f"hive_partitioning = false) where case {is_filled} end and case {is_data} end"
     )

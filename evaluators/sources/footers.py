@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluators.config.options import Options
 from evaluators.sources.files import FileReader, path_list
-from evaluators.sources.table import Column, Table
+from evaluators.sources.table import TIME_KINDS, Column, Table
 from evaluators.sources.values import local_time
 
 
@@ -14,7 +14,7 @@ def time_spans(reader: FileReader, table: Table, time: Column, zone: str, option
 
     A file is left out unless every row group records both its ends, and that no time is missing.
     """
-    if not table.is_parquet or time.kind not in ("instant", "timestamp"):
+    if not table.is_parquet or time.kind not in TIME_KINDS:
         return []
     quote, kind = table.dialect.quote, "timestamptz" if time.kind == "instant" else "timestamp"
     parts = {str(reader.files[part]): part for part in table.parts.values()}

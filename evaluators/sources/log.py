@@ -1,10 +1,11 @@
 """A model's prediction log, with its columns named, typed and judged."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from itertools import filterfalse
+from zoneinfo import ZoneInfo
 
 from evaluators.config.project import NULLS, Model
 from evaluators.dialect import DUCKDB, Dialect
@@ -14,12 +15,14 @@ from evaluators.sources.fields import amount_problems, amounts, first_reason, se
 from evaluators.sources.files import per_file
 from evaluators.sources.footers import time_spans
 from evaluators.sources.source import FileSource, Source
-from evaluators.sources.table import Column, Table
+from evaluators.sources.table import TIME_KINDS, Column, Table
 from evaluators.sources.values import local_time, number
 
 EARLIEST = datetime(2000, 1, 1)
 # A file of so few days is simply read again when it changes. Longer ones get a checksum per day.
 DAY_FILE_DAYS = 2
+# No clock has been put forward or back by more than this at once.
+_CLOCK_CHANGE = timedelta(hours=3)
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,25 @@ class Log:
         column = roles(table, self.model)["prediction_id"]
         return column is None or column.kind == "integer"
 
-    def has_day_files(self, table: Table) -> bool:
+    def on_days(self, table: Table, days: Collection[date]) -> str:
+        """A filter for a table that was chosen for these days."""
+        dialect, time = table.dialect, roles(table, self.model)["predicted_at"]
+        if self._has_day_files(table):
+            return "true"
+        if not time or time.kind not in TIME_KINDS:
+            return dialect.on_days(days)
+        # A bound on the column as stored lets the engine skip row groups and partitions, or use an index.
+        ends = [datetime.fromordinal(min(days).toordinal()), datetime.fromordinal(max(days).toordinal() + 1)]
+        ends = [ends[0] - _CLOCK_CHANGE, ends[1] + _CLOCK_CHANGE]
+        if time.kind == "instant":
+            low, high = (
+                dialect.from_epoch(f"{end.replace(tzinfo=ZoneInfo(self._zone)).timestamp():.0f}") for end in ends
+            )
+        else:
+            low, high = map(dialect.literal, ends)
+        return f"stored_time between {low} and {high} and {dialect.on_days(days)}"
+
+    def _has_day_files(self, table: Table) -> bool:
         return self._day_files.keys() >= set(table.parts.values())
 
     def has_weights(self, table: Table) -> bool:
@@ -214,6 +235,8 @@ class Log:
             **{field_name("measure", n): self._measure(table, n, c) for n, c in model.measures.items()},
             **{field_name("extra", name): table.text(table.named(name)) for name in self.extras},
         }
+        if time.kind in TIME_KINDS:
+            fields["stored_time"] = time.sql
         if self.source.updated_at:
             fields["updated_at"] = table.require(self.source.updated_at).sql
         earliest, now = dialect.literal(EARLIEST), dialect.literal(self._now)
@@ -223,7 +246,7 @@ class Log:
             "time before 2000": f"predicted_at < {earliest}",
             "time in the future": f"predicted_at > {now}",
         }
-        if self.has_day_files(table):
+        if self._has_day_files(table):
             fields["day"] = per_file(self._day_files[part] for part in table.parts.values())
             day, problems = "day", {}
         problems |= amount_problems()

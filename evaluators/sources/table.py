@@ -43,6 +43,7 @@ USUAL_NAMES: dict[str, Names] = {
         "timestamp ts datetime created_at date",
     ),
 }
+TIME_KINDS = ("instant", "timestamp")
 _FLAGS = {"true_label": "--true", "predicted_label": "--pred", "sample_weight": "--weight"}
 
 

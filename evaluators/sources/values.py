@@ -3,6 +3,7 @@
 from evaluators.config.options import Options
 from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
+from evaluators.sources import zones
 from evaluators.sources.table import Column, Table
 
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
@@ -20,7 +21,7 @@ def local_time(table: Table, column: Column, zone: str, options: Options) -> str
     """SQL for a column as wall-clock time in the zone: null where it is unreadable."""
     dialect = table.dialect
     if column.kind == "instant":
-        return dialect.wall_clock(column.sql, zone)
+        return (zones.wall_clock if dialect.reads_any_spelling else dialect.wall_clock)(column.sql, zone)
     if column.kind == "timestamp":
         return f"cast({column.sql} as {dialect.timestamp})"
     if column.kind in ("integer", "float"):

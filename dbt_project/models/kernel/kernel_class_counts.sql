@@ -1,15 +1,16 @@
-{% set weights = [
-    'tp', 'fp', 'fn', 'unlabeled', 'tp_squared', 'fp_squared', 'fn_squared', 'unlabeled_squared', 'loss',
-] %}
-{% set rows = ['true_rows', 'predicted_rows', 'unlabeled_rows'] %}
+{% set outcomes = ['tp', 'fp', 'fn', 'unlabeled'] %}
+{% set weights = outcomes + ['tp_squared', 'fp_squared', 'fn_squared', 'unlabeled_squared', 'loss'] %}
+{# Where every weight is 1, four sums tell all the rest. #}
+{% set rows = {'true_rows': 'tp + fn', 'predicted_rows': 'tp + fp', 'unlabeled_rows': 'unlabeled'} %}
+{% set summed = weights + rows | list if holds('weights') else outcomes + (['loss'] if holds('business') else []) %}
 
 with parts as (
-    {{ window_parts(ref('kernel_daily_counts'), ['class_id'], weights + rows) }}
+    {{ window_parts(ref('kernel_daily_counts'), ['class_id'], summed) }}
 ),
 
 pooled as (
     select
-        {% for name in weights + rows %}
+        {% for name in summed %}
             sum({{ name }}) as {{ name }},
         {% endfor %}
         matrix_id,
@@ -34,10 +35,11 @@ expected as (
 
 select
     {% for name in weights %}
-        coalesce(pooled.{{ name }}, 0) as {{ name }},
+        {% set source_name = name if name in summed else name.removesuffix('_squared') %}
+        {{ 'coalesce(pooled.' ~ source_name ~ ', 0)' if source_name in summed else as_double(0) }} as {{ name }},
     {% endfor %}
-    {% for name in rows %}
-        cast(coalesce(pooled.{{ name }}, 0) as bigint) as {{ name }},
+    {% for name, unweighted in rows.items() %}
+        cast(coalesce({{ name if name in summed else unweighted }}, 0) as bigint) as {{ name }},
     {% endfor %}
     coalesce(pooled.matrix_id, expected.matrix_id) as matrix_id,
     coalesce(pooled.class_id, expected.class_id) as class_id

@@ -69,7 +69,6 @@ select
     end as business_weight,
     case when is_observed and level = 0 and pool_weight > 0 then pool_weight end as dynamic_weight,
     case when is_averaged and level = 0 then explainability end as explainable_weight,
-    case
-        when level > 0 then {{ ratio(1, 'count(*) over (partition by matrix_id, parent_class)') }}
-    end as level_weight
+    {% set siblings = 'count(*) over (partition by matrix_id, parent_class)' if holds('level') else 1 %}
+    case when level > 0 then {{ ratio(1, siblings) }} end as level_weight
 from classes

@@ -1,37 +1,40 @@
 {{ config(materialized='view') }}
 
-with ranked as (
+{# Averaged classes come first, then the lowest F1, with an undefined one last. #}
+{% set standing = 'coalesce(round(metrics.f1 * 1e12), 2e12) + case when metrics.is_averaged then 0 else 4e12 end' %}
+
+with sums as (
     select
-        metrics.*,
-        row_number() over (
-            partition by metrics.matrix_id
-            order by
-                metrics.is_averaged desc,
-                round(metrics.f1 * 1e12) asc nulls last,
-                round(metrics.support * 1e6) desc,
-                {{ by_code_point('classes.label') }} asc
-        ) as weakness
+        metrics.matrix_id,
+        avg(metrics.recall) as mean_recall,
+        sum(metrics.tp) as hits,
+        sum(metrics.support) as total,
+        sum(metrics.tp + metrics.fp) as predicted,
+        sum(metrics.support * (metrics.tp + metrics.fp)) as chance,
+        sum(metrics.support * metrics.support) as true_squares,
+        sum((metrics.tp + metrics.fp) * (metrics.tp + metrics.fp)) as predicted_squares,
+        min(case when metrics.true_rows > 0 then metrics.true_rows end) as rarest_rows,
+        min({{ standing }}) as lowest_standing
     from {{ ref('kernel_class_metrics') }} as metrics
-    inner join {{ source('evaluator', 'classes') }} as classes on metrics.class_id = classes.class_id
     where metrics.is_observed
+    group by metrics.matrix_id
 ),
 
-sums as (
+-- Sorting is slow, so only the classes that share the lowest F1 are sorted.
+weakest as (
     select
-        matrix_id,
-        avg(recall) as mean_recall,
-        sum(tp) as hits,
-        sum(support) as total,
-        sum(tp + fp) as predicted,
-        sum(support * (tp + fp)) as chance,
-        sum(support * support) as true_squares,
-        sum((tp + fp) * (tp + fp)) as predicted_squares,
-        min(case when true_rows > 0 then true_rows end) as rarest_rows,
-        max(case when weakness = 1 then class_id end) as weakest_class,
-        max(case when weakness = 1 then f1 end) as weakest_f1,
-        max(case when weakness = 1 then support end) as weakest_support
-    from ranked
-    group by matrix_id
+        metrics.matrix_id,
+        metrics.class_id,
+        metrics.f1,
+        metrics.support,
+        row_number() over (
+            partition by metrics.matrix_id
+            order by round(metrics.support * 1e6) desc, {{ by_code_point('classes.label') }} asc
+        ) as place
+    from {{ ref('kernel_class_metrics') }} as metrics
+    inner join sums on metrics.matrix_id = sums.matrix_id and {{ standing }} = sums.lowest_standing
+    inner join {{ source('evaluator', 'classes') }} as classes on metrics.class_id = classes.class_id
+    where metrics.is_observed
 ),
 
 -- For chance agreement, "no prediction" is one more column of the matrix.
@@ -46,9 +49,9 @@ spreads as (
 
 select
     spreads.matrix_id,
-    spreads.weakest_class,
-    spreads.weakest_f1,
-    spreads.weakest_support,
+    weakest.class_id as weakest_class,
+    weakest.f1 as weakest_f1,
+    weakest.support as weakest_support,
     {{ ratio('matrices.exact_weight', 'matrices.weight') }} as accuracy,
     case when not matrices.is_multilabel then spreads.mean_recall end as balanced_accuracy,
     case
@@ -62,4 +65,5 @@ select
     coalesce(spreads.rarest_rows, 0) < {{ low_support() }} as is_low_support
 from spreads
 inner join {{ ref('kernel_matrices') }} as matrices on spreads.matrix_id = matrices.matrix_id
-where matrices.level = 0
+inner join weakest on spreads.matrix_id = weakest.matrix_id
+where matrices.level = 0 and weakest.place = 1
