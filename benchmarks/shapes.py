@@ -5,6 +5,7 @@ import os
 from contextlib import closing
 
 import duckdb
+import pyarrow.parquet as pq
 
 from benchmarks.logs import Logs
 from benchmarks.timing import CLASSWATCH, measure, project, row, run
@@ -57,12 +58,23 @@ def uuids(name):
 
 
 def late_labels(name):
-    folder = rewrite(project(name, labels="labels"), "select * exclude true_label from log", "logs/all.parquet")
-    last = "predicted_at >= '2021-01-30'"
-    rewrite(folder, f"select prediction_id, true_label from log where not {last}", "labels/1.parquet")
-    yield "The same with a labels source", run(folder)
-    rewrite(folder, f"select prediction_id, true_label from log where {last}", "labels/2.parquet")
-    yield "... then one day's labels", run(folder)
+    folder = project(name, labels="labels")
+
+    def deliver(days):
+        """A day's predictions come with the labels of the day before."""
+        for day in days:
+            for target, number, columns in [
+                ("logs", day, ["prediction_id", "predicted_at", "model_version", "region", "predicted_label"]),
+                ("labels", max(day - 1, 0), ["prediction_id", "true_label"]),
+            ]:
+                (folder / target).mkdir(exist_ok=True)
+                pq.write_table(pq.read_table(BASE.file(number), columns=columns), folder / target / f"{number}.parquet")
+        return run(folder)
+
+    yield "The same with a labels source", deliver(range(30))
+    yield "... then one new day and its labels", deliver([30])
+    deliver(range(31, 150))
+    yield "... the same night after 150 days", deliver([150])
 
 
 def multilabel(name):

@@ -14,6 +14,7 @@ from evaluators.pipeline.ledger import Ledger, open_labels
 from evaluators.pipeline.rows import exposed, slots
 from evaluators.pipeline.run import Run
 from evaluators.pipeline.selection import Selection
+from evaluators.pipeline.stray_labels import report_stray_labels, withdraw_stray_labels
 from evaluators.pipeline.survey import rows_digest, survey
 from evaluators.warehouse import dbt
 from evaluators.warehouse.marks import Marks, Memos
@@ -43,11 +44,9 @@ def count(run: Run) -> None:
         name, ledger = plan.selection.name, plan.selection.ledger
         if ledger and name in run.models:
             ledger.prune(plan.history, plan.label_parts)
-            _tally_stray_labels(run, plan, ledger)
+            report_stray_labels(ledger, plan.marks, Memos(run.engine, name), plan.stale, bool(plan.label_parts))
         elif not ledger:
-            memos = Memos(run.engine, name)
-            memos.withdraw("late_labels")
-            memos.drop("labels tallied from")
+            withdraw_stray_labels(Memos(run.engine, name))
 
 
 def _plan(run: Run, name: str) -> Plan:
@@ -161,18 +160,3 @@ def _store_cells(run: Run, plan: Plan, days: list[date]) -> None:
     ]
     engine.replace("measure_sums", where, " union all ".join(measured))
     engine.replace("raw_cells", where, " union all ".join(cells))
-
-
-def _tally_stray_labels(run: Run, plan: Plan, ledger: Ledger) -> None:
-    memos = Memos(run.engine, plan.selection.name)
-    inputs = digest(memos.get("label parts"), ledger.marks.done)
-    if memos.get("labels tallied from") != inputs:
-        withheld, unmatched = ledger.strays()
-        notes = [
-            "No file matches `labels`." * (not plan.label_parts),
-            f"{withheld:,} labels are withheld: their id recurs across days, so they need a predicted_at column."
-            * bool(withheld),
-            f"{unmatched:,} labels match no prediction." * bool(unmatched),
-        ]
-        memos.report("late_labels", " ".join(filter(None, notes)))
-        memos.set("labels tallied from", inputs)

@@ -36,7 +36,6 @@ def forget_expired_labels(run: Run, name: str) -> None:
     present = json.loads(Memos(engine, name).get("label parts") or "{}")
     Marks(engine, name, "count").reopen(Marks(engine, name, "ledger").days)
     engine.replace("late_labels", f"{engine.of_model(name)} and not {engine.among('part', present)}")
-    Memos(engine, name).set("labels tallied from", "")
 
 
 def forget_model(run: Run, name: str) -> None:

@@ -82,8 +82,7 @@ class Ledger:
             queries = [select_labels(table, model, zone, is_file) for table in source.tables(changed)]
             if queries:
                 rows = in_engine(self._run, source, " union all ".join(queries))
-                engine.drop_table("arriving_labels")
-                engine.execute(f"create table arriving_labels as select * from {rows} as arriving")
+                engine.create_scratch("arriving_labels", f"select * from {rows} as arriving")
         if queries:
             self._merge_labels(changed)
             engine.drop_table("arriving_labels")
@@ -99,13 +98,13 @@ class Ledger:
         """A part's new rows replace its old ones, except those that have merely aged out of it."""
         engine = self._engine
         of_parts = f"{engine.of_model(self._name)} and {engine.among('part', parts)}"
-        engine.drop_table("aged_labels")
-        engine.execute(
-            f"create table aged_labels as select old.* from (select * from late_labels where {of_parts}) as old "
+        engine.create_scratch(
+            "aged_labels",
+            f"select old.* from (select * from late_labels where {of_parts}) as old "
             "left join (select part, min(labeled_at) as earliest from arriving_labels group by part) as parts "
             "on old.part = parts.part where not coalesce(old.labeled_at >= parts.earliest, false) "
             "and not exists (select 1 from arriving_labels as new where new.part = old.part "
-            "and new.prediction_id = old.prediction_id and new.predicted_on is not distinct from old.predicted_on)"
+            "and new.prediction_id = old.prediction_id and new.predicted_on is not distinct from old.predicted_on)",
         )
         old, new = (_ranked(rows) for rows in (f"late_labels where {of_parts}", "arriving_labels"))
         aged = _ranked("aged_labels")
@@ -145,34 +144,38 @@ class Ledger:
         engine.replace(self._table, on_days)
         self.marks.finish(frozen, self._run.id)
 
-    def labels_for(self, days: Iterable[date]) -> str:
+    def labels_for(self, days: Collection[date]) -> str:
         """The labels that apply to these days, in the columns of `log_labels`."""
+        return (
+            "select model_name, day, prediction_id, true_label, labeled_at, part, line_number "
+            f"from {self._placed(days)} as placed where {self._engine.on_days(days)}"
+        )
+
+    def tally_labels(self, days: Collection[date]) -> dict[date, tuple[int, int]]:
+        """For each day, the labels that landed on it, and those withheld whose id was first seen on it."""
         engine = self._engine
-        ids = f"select prediction_id from {self._table} where {engine.on_days(days)}"
-        return (
-            f"select model_name, day, prediction_id, true_label, labeled_at, part, line_number "
-            f"from ({self._placed(f'prediction_id in ({ids})')}) as placed where {engine.on_days(days)}"
+        found = engine.rows(
+            "select home, count(day) as landed, count(*) - count(day) as withheld from "
+            f"(select *, coalesce(predicted_on, first_day) as home from {self._placed(days)} as labels) as placed "
+            f"where {engine.on_days(days, 'home')} and (home in (first_day, last_day) or exists (select 1 "
+            f"from {self._table} as kept where {engine.on_days(days, 'kept.day')} "
+            "and kept.prediction_id = placed.prediction_id and kept.day = placed.home)) group by home"
         )
+        return {row["home"]: (row["landed"], row["withheld"]) for row in found}
 
-    def _placed(self, which_ids: str) -> str:
-        return (
-            "select labels.*, ids.first_day, coalesce(labels.predicted_on, "
-            "case when ids.first_day = ids.last_day then ids.first_day end) as day "
-            f"from (select * from {self._labels} as known where {which_ids}) as labels left join "
-            f"(select prediction_id, min(day) as first_day, max(day) as last_day from {self._table} "
-            f"where {which_ids} group by prediction_id) as ids on labels.prediction_id = ids.prediction_id"
-        )
+    def label_count(self) -> int:
+        return int(self._engine.rows(f"select count(*) as size from {self._labels} as labels")[0]["size"])
 
-    def strays(self) -> tuple[int, int]:
-        """How many labels are withheld for a recurring id, and how many match no prediction."""
-        (found,) = self._engine.rows(
-            "select count(case when first_day is not null and day is null then 1 end) as withheld, "
-            "count(case when first_day is null or (predicted_on is not null and not exists (select 1 "
-            f"from {self._table} "
-            "as kept where kept.prediction_id = placed.prediction_id and kept.day = placed.predicted_on)) then 1 end) "
-            f"as unmatched from ({self._placed('true')}) as placed"
+    def _placed(self, days: Collection[date]) -> str:
+        """The labels whose ids occur on these days, each with the day that it applies to, if that is clear."""
+        wanted = f"prediction_id in (select prediction_id from {self._table} where {self._engine.on_days(days)})"
+        return (
+            "(select labels.*, ids.first_day, ids.last_day, coalesce(labels.predicted_on, "
+            f"case when ids.first_day = ids.last_day then ids.first_day end) as day from {self._labels} as labels "
+            f"inner join (select prediction_id, min(day) as first_day, max(day) as last_day from {self._table} "
+            f"where {'true' if self.marks.days.keys() <= set(days) else wanted} group by prediction_id) as ids "
+            "on labels.prediction_id = ids.prediction_id)"
         )
-        return found["withheld"], found["unmatched"]
 
 
 def _ranked(rows: str) -> str:

@@ -3,6 +3,7 @@
 from evaluators.config.project import Model
 from evaluators.errors import InputError
 from evaluators.sources.fields import select_list
+from evaluators.sources.files import per_file
 from evaluators.sources.table import USUAL_NAMES, Column, Table, key, keys
 from evaluators.sources.values import local_time
 
@@ -33,9 +34,8 @@ def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
         role: _checked_time(table, column, model, zone) if (column := found[role]) else None
         for role in ("labeled_at", "predicted_at")
     }
-    names = " ".join(f"when {number} then {dialect.quote(name)}" for number, name in table.parts.items())
     fields = {
-        "part": f"case {table.part} {names} end",
+        "part": per_file(table.parts.values()) if is_file else dialect.quote(table.name),
         # Within a file, the lower line is the later word.
         "line_number": "row_number() over ()" if is_file else "cast(0 as bigint)",
         "prediction_id": table.identifier(found["prediction_id"]),

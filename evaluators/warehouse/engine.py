@@ -47,6 +47,7 @@ class Engine(Dialect, ABC):
     """Unqualified names are those of classwatch's private schema."""
 
     kind: str
+    scratch_table = "table"
     # Where Python works on cells and reads files. For the DuckDB engine it is the warehouse itself.
     workbench: duckdb.DuckDBPyConnection
 
@@ -94,6 +95,11 @@ class Engine(Dialect, ABC):
 
     def create_table(self, name: str, types: dict[str, str]) -> None:
         self.execute(f"create table {name} ({', '.join(f'{c} {kind}' for c, kind in types.items())})")
+
+    def create_scratch(self, name: str, query: str) -> None:
+        """A table for a few statements of this connection, which the caller drops."""
+        self.drop_table(name)
+        self.execute(f"create {self.scratch_table} {name} as {query}")
 
     def add_column(self, table: str, column: str, kind: str) -> None:
         self.execute(f"alter table {table} add column {column} {kind}")

@@ -35,6 +35,7 @@ _TYPES: dict[int, tuple[Kind, str]] = {
 
 class PostgresEngine(ServerEngine):
     kind = "postgres"
+    scratch_table = "unlogged table"
     default_schema = "public"
     string, double = "text", "double precision"
 
