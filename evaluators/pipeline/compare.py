@@ -78,12 +78,15 @@ def _paired_cells(run: Run, name: str, a: str, b: str, days: list[date]) -> list
     said, truth = "coalesce(predicted_label, '')", "nullif(trim(true_label), '')"
     try:
         with predictions(run, name, days) as logged:
+            rows = f"{logged} as logged where prediction_id is not null and {engine.among('model_version', [a, b])}"
+            # Grouping hashes first spares the ids that only one version scored a row of strings each.
+            key = engine.row_hash("day", "prediction_id")
+            shared = f"select pair_key from (select {key} as pair_key from {rows}) as keyed group by 1 having count(*) > 1"
             found = engine.rows(
                 f"select true_label, a, b, {macro('cell_sums')()} from ("
                 f"select coalesce({of(a, truth)}, {of(b, truth)}) as true_label, {of(a, said)} as a, "
                 f"{of(b, said)} as b, "
-                f"{of(a, 'weight')} as weight, {of(a, 'loss')} as loss from {logged} as logged "
-                f"where prediction_id is not null and {engine.among('model_version', [a, b])} "
+                f"{of(a, 'weight')} as weight, {of(a, 'loss')} as loss from {rows} and {key} in ({shared}) "
                 "group by day, prediction_id having count(*) = 2"
                 ") as pairs where true_label is not null group by true_label, a, b"
             )

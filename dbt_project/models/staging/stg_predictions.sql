@@ -14,12 +14,7 @@
 with single as (
     select
         logged.*,
-        {% if holds('weights') or holds('loss') %}
-            case when logged.rejection is null then 'counted' else 'rejected' end as status
-        {% else %}
-            -- A row that has a day can be rejected only for those amounts.
-            {{ as_text("'counted'") }} as status
-        {% endif %}
+        case when logged.rejection is null then 'counted' else 'rejected' end as status
     from {{ source('logs', 'log_rows') }} as logged
     {% if holds('repeats') %}
         left join {{ source('logs', 'repeated_keys') }} as repeats on logged.row_key = repeats.row_key
