@@ -5,7 +5,7 @@ from datetime import date, datetime
 from itertools import groupby
 from typing import Literal
 
-Kind = Literal["text", "integer", "float", "instant", "timestamp", "list", "other"]
+Kind = Literal["text", "integer", "float", "instant", "instant_ns", "timestamp", "timestamp_ns", "list", "other"]
 
 
 class Dialect:

@@ -1,6 +1,8 @@
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+from evaluators.cli import spare_the_collector
 from evaluators.demo.shop import write_shop
 from tests.support import Workspace
 
@@ -8,6 +10,7 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+spare_the_collector()
 
 
 @pytest.fixture
@@ -16,15 +19,27 @@ def workspace(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """The demo after its first run. Tests share it, so they must only read it."""
-    from filelock import FileLock
-
+def shared_project(tmp_path_factory):
+    """Builds a project once for all the workers. Tests share it, so they must only read it."""
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if base.name.startswith("popen-") else base
-    shop = Workspace(shared / "demo")
-    with FileLock(shared / "demo.lock"):
-        if not shop.config.exists():
-            write_shop(shop.root)
-            shop.run()
-    return shop
+
+    def get(name, build):
+        project = Workspace(shared / name)
+        with FileLock(shared / f"{name}.lock"):
+            if not project.config.exists():
+                build(project)
+        return project
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def demo(shared_project):
+    """The demo after its first run."""
+
+    def build(shop):
+        write_shop(shop.root)
+        shop.run()
+
+    return shared_project("demo", build)

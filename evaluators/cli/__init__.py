@@ -29,9 +29,13 @@ app.command()(project.forget)
 app.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})(project.dbt)
 
 
-def main() -> None:
-    # Loading dbt makes millions of lasting objects, which the collector would keep looking through.
+def spare_the_collector() -> None:
+    """Loading dbt makes millions of lasting objects, which the garbage collector would keep looking through."""
     gc.set_threshold(200_000, 50, 100)
+
+
+def main() -> None:
+    spare_the_collector()
     try:
         app(prog_name="classwatch")
     except (InputError, WarehouseError, OSError) as error:

@@ -81,7 +81,7 @@ def _paired_cells(run: Run, name: str, a: str, b: str, days: list[date]) -> list
             rows = f"{logged} as logged where prediction_id is not null and {engine.among('model_version', [a, b])}"
             # Grouping hashes first spares the ids that only one version scored a row of strings each.
             key = engine.row_hash("day", "prediction_id")
-            shared = f"select pair_key from (select {key} as pair_key from {rows}) as keyed group by 1 having count(*) > 1"
+            shared = f"select {key} from {rows} group by 1 having count(*) > 1"
             found = engine.rows(
                 f"select true_label, a, b, {macro('cell_sums')()} from ("
                 f"select coalesce({of(a, truth)}, {of(b, truth)}) as true_label, {of(a, said)} as a, "

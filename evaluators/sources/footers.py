@@ -16,7 +16,9 @@ def time_spans(reader: FileReader, table: Table, time: Column, zone: str, option
     """
     if not table.is_parquet or time.kind not in TIME_KINDS:
         return []
-    quote, kind = table.dialect.quote, "timestamptz" if time.kind == "instant" else "timestamp"
+    is_instant = time.kind.startswith("instant")
+    time = replace(time, kind="instant" if is_instant else "timestamp")
+    quote, kind = table.dialect.quote, "timestamptz" if is_instant else "timestamp"
     parts = {str(reader.files[part]): part for part in table.parts.values()}
     low, high = (
         local_time(table, replace(time, sql=f"try_cast(stats_{end}_value as {kind})"), zone, options)

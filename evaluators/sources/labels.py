@@ -4,7 +4,7 @@ from evaluators.config.project import Model
 from evaluators.errors import InputError
 from evaluators.sources.fields import select_list
 from evaluators.sources.files import per_file
-from evaluators.sources.table import USUAL_NAMES, Column, Table, key, keys
+from evaluators.sources.table import TIME_KINDS, USUAL_NAMES, Column, Table, key, keys
 from evaluators.sources.values import local_time
 
 
@@ -52,7 +52,7 @@ def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
 def _checked_time(table: Table, column: Column, model: Model, zone: str) -> str:
     """A time that is there but unreadable would let the wrong label win."""
     time = local_time(table, column, zone, model)
-    if column.kind not in ("instant", "timestamp"):
+    if column.kind not in TIME_KINDS:
         for row in table.run(
             f"select {table.part} as part, {table.text(column)} as written from {table.sql} as given "
             f"where trim({table.text(column)}) <> '' and ({time}) is null limit 1"

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from itertools import filterfalse
-from zoneinfo import ZoneInfo
 
 from evaluators.config.project import NULLS, Model
 from evaluators.dialect import DUCKDB, Dialect
 from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.sources import zones
 from evaluators.sources.fields import amount_problems, amounts, first_reason, select_list, tiered_loss
 from evaluators.sources.files import per_file
 from evaluators.sources.footers import time_spans
@@ -21,8 +21,6 @@ from evaluators.sources.values import local_time, number
 EARLIEST = datetime(2000, 1, 1)
 # A file of so few days is simply read again when it changes. Longer ones get a checksum per day.
 DAY_FILE_DAYS = 2
-# No clock has been put forward or back by more than this at once.
-_CLOCK_CHANGE = timedelta(hours=3)
 
 
 @dataclass(frozen=True)
@@ -122,14 +120,7 @@ class Log:
         if not time or time.kind not in TIME_KINDS:
             return dialect.on_days(days)
         # A bound on the column as stored lets the engine skip row groups and partitions, or use an index.
-        ends = [datetime.fromordinal(min(days).toordinal()), datetime.fromordinal(max(days).toordinal() + 1)]
-        ends = [ends[0] - _CLOCK_CHANGE, ends[1] + _CLOCK_CHANGE]
-        if time.kind == "instant":
-            low, high = (
-                dialect.from_epoch(f"{end.replace(tzinfo=ZoneInfo(self._zone)).timestamp():.0f}") for end in ends
-            )
-        else:
-            low, high = map(dialect.literal, ends)
+        low, high = zones.bounds(min(days), max(days), self._zone if time.kind.startswith("instant") else None, dialect)
         return f"stored_time between {low} and {high} and {dialect.on_days(days)}"
 
     def _has_day_files(self, table: Table) -> bool:

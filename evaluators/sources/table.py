@@ -43,7 +43,7 @@ USUAL_NAMES: dict[str, Names] = {
         "timestamp ts datetime created_at date",
     ),
 }
-TIME_KINDS = ("instant", "timestamp")
+TIME_KINDS = ("instant", "instant_ns", "timestamp", "timestamp_ns")
 _FLAGS = {"true_label": "--true", "predicted_label": "--pred", "sample_weight": "--weight"}
 
 
@@ -135,6 +135,8 @@ def duckdb_kind(type_name: str) -> Kind:
         "text": r"VARCHAR|JSON",
         "integer": r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER",
         "float": r"FLOAT|DOUBLE|DECIMAL.*",
+        "instant_ns": r"TIMESTAMPTZ_NS",
+        "timestamp_ns": r"TIMESTAMP_NS",
         "instant": r"TIMESTAMP.*(WITH TIME ZONE|TZ.*)",
         "timestamp": r"TIMESTAMP.*|DATE",
     }

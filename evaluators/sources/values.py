@@ -20,6 +20,11 @@ _UNCLEAR_DATE = r"^ *\d{1,2}[/-]\d{1,2}[/-]\d{2}"
 def local_time(table: Table, column: Column, zone: str, options: Options) -> str:
     """SQL for a column as wall-clock time in the zone: null where it is unreadable."""
     dialect = table.dialect
+    # A cast would round nanoseconds, and so put a day's last moment on the next.
+    if column.kind == "timestamp_ns":
+        return f"try(make_timestamp(epoch_ns({column.sql}) // 1000))"
+    if column.kind == "instant_ns":
+        return zones.wall_clock(f"try(make_timestamptz(epoch_ns({column.sql}) // 1000))", zone)
     if column.kind == "instant":
         return (zones.wall_clock if dialect.reads_any_spelling else dialect.wall_clock)(column.sql, zone)
     if column.kind == "timestamp":

@@ -1,19 +1,31 @@
-"""Wall-clock time by looking up each week's offset, several times quicker than asking ICU about each row."""
+"""Between instants and a time zone's days, without asking the engine about each row."""
 
 from contextlib import closing
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from functools import cache
+from zoneinfo import ZoneInfo
 
-from evaluators.dialect import DUCKDB
+from evaluators.dialect import DUCKDB, Dialect
 from evaluators.metrics.workbench import connect
 
 _DAY = 86_400 * 10**6
 _WEEK = 7 * _DAY
 _FIRST_WEEK = 1565  # since 1970: the last of 1999
+_SLACK = 2 * 3600  # the engine's rules for a zone may be older or newer than Python's
+
+
+def bounds(first: date, last: date, zone: str | None, dialect: Dialect) -> tuple[str, str]:
+    """SQL for two times that enclose these days: instants in a zone, and wall-clock times with none."""
+    start, end = (datetime.combine(day, time()) for day in (first, last + timedelta(1)))
+    if zone is None:
+        return dialect.literal(start), dialect.literal(end)
+    # A midnight that the clocks skip or repeat can be read in two ways.
+    readings = [int(at.replace(tzinfo=ZoneInfo(zone), fold=fold).timestamp()) for at in (start, end) for fold in (0, 1)]
+    return dialect.from_epoch(str(min(readings) - _SLACK)), dialect.from_epoch(str(max(readings) + _SLACK))
 
 
 def wall_clock(instant: str, zone: str) -> str:
-    """DuckDB's `wall_clock` for a column. ICU is left the weeks in which the clocks change, and odd years."""
+    """DuckDB's `wall_clock`, by each week's offset. ICU, which is slow, is left the weeks in which it changes."""
     exact = DUCKDB.wall_clock(instant, zone)
     if zone == "UTC":
         return exact

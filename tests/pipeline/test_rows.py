@@ -87,6 +87,13 @@ def test_late_labels_land_once_on_the_right_prediction(workspace):
     assert table(workspace, cells) == [(day(0), "a", 2), (day(60), "b", 1)]
     assert workspace.run()["m"].days_restated == 0
 
+    # The stray label finds its prediction, and an id that had landed comes to recur.
+    workspace.write("logs/b.csv", f"id,version,date,y_true,y_pred\n99,v1,{day(61)},,a\n1,v1,{day(61)},,a")
+    workspace.run()
+    message = workspace.value("select message from fct_data_quality where check_name = 'late_labels'")
+    assert message.startswith("4 labels are withheld")
+    assert "match no prediction" not in message
+
 
 def test_a_bad_day_is_quarantined_until_it_is_mended_or_accepted(workspace):
     log = make_log(3, sample_weight=[1.0])
@@ -131,3 +138,14 @@ def test_a_row_from_the_future_counts_once_its_time_has_come(workspace, monkeypa
     assert table(workspace, "select day, rows_evaluated from fct_volume") == [
         (date(*t.timetuple()[:3]), 1) for t in times
     ]
+
+
+def test_integer_ids_in_day_files_repeat_only_within_a_version(workspace, monkeypatch):
+    monkeypatch.setattr("evaluators.pipeline.repeats.BATCH_ROWS", 1)
+    distinct, shared, repeated = (make_log([number], model_version=["v1"]) for number in range(3))
+    repeated["prediction_id"] = repeated["prediction_id"].astype("Int64").mask(repeated.index >= 190)
+    workspace.write_days(distinct)
+    workspace.write_days(pd.concat([shared, shared.assign(model_version="v2")]))
+    workspace.write_days(pd.concat([repeated, repeated[:3].assign(model_version=" v1")]))
+    workspace.configure().run()
+    assert table(workspace, "select rows_read, rows_duplicate from fct_volume") == [(200, 0), (203, 3), (400, 0)]

@@ -2,36 +2,33 @@ import shutil
 
 import numpy as np
 import pytest
-from filelock import FileLock
 
 from tests.report.hostile import LABELS, MODEL, SEGMENT
-from tests.support import Workspace, day, make_log
+from tests.support import day, make_log
+
+
+def build_odd_project(project):
+    log = make_log(16, 1500, LABELS, model_version=LABELS[:2], **{SEGMENT: LABELS[2:4], "label": LABELS})
+    is_broken = (log["predicted_at"].dt.date >= day(14)) & (log["true_label"] == LABELS[0])
+    log["predicted_label"] = np.where(is_broken, LABELS[1], log["predicted_label"])
+    project.write("hostile/log.parquet", log)
+    project.write("fresh/log.parquet", make_log(16, 50).drop(columns="true_label"))
+    project.write("broken/log.csv", "<b>x</b>,y\n1,2\n")
+    hostile = {
+        "predictions": "hostile",
+        "segments": [SEGMENT],
+        "review_columns": ["label", SEGMENT],
+        "taxonomy": {"separator": "/"},
+        "columns": {"true_label": "true_label"},  # `label` would fit too
+    }
+    project.configure({MODEL: hostile, "fresh": {"predictions": "fresh"}, "broken": {"predictions": "broken"}})
+    project.run(through=day(15))
 
 
 @pytest.fixture(scope="session")
-def odd_project(tmp_path_factory):
+def odd_project(shared_project):
     """Hostile text in every place that takes users' text, beside a model with no labels and a blocked one."""
-    base = tmp_path_factory.getbasetemp()
-    shared = base.parent if base.name.startswith("popen-") else base
-    project = Workspace(shared / "odd_project")
-    with FileLock(shared / "odd_project.lock"):
-        if not project.config.exists():
-            log = make_log(16, 1500, LABELS, model_version=LABELS[:2], **{SEGMENT: LABELS[2:4], "label": LABELS})
-            is_broken = (log["predicted_at"].dt.date >= day(14)) & (log["true_label"] == LABELS[0])
-            log["predicted_label"] = np.where(is_broken, LABELS[1], log["predicted_label"])
-            project.write("hostile/log.parquet", log)
-            project.write("fresh/log.parquet", make_log(16, 50).drop(columns="true_label"))
-            project.write("broken/log.csv", "<b>x</b>,y\n1,2\n")
-            hostile = {
-                "predictions": "hostile",
-                "segments": [SEGMENT],
-                "review_columns": ["label", SEGMENT],
-                "taxonomy": {"separator": "/"},
-                "columns": {"true_label": "true_label"},  # `label` would fit too
-            }
-            project.configure({MODEL: hostile, "fresh": {"predictions": "fresh"}, "broken": {"predictions": "broken"}})
-            project.run(through=day(15))
-    return project
+    return shared_project("odd_project", build_odd_project)
 
 
 @pytest.fixture(scope="session")
