@@ -3,11 +3,14 @@ BIN := .venv/bin
 UV := .venv/.uv/bin/uv
 # --inexact keeps what another target installed.
 SYNC := $(UV) sync --frozen --inexact --quiet
+# uv compiles the libraries, but not a package that is installed in place.
+COMPILE := $(BIN)/python -m compileall -q evaluators
 
 .PHONY: install demo test test-all lint bench
 
 install: $(UV)
 	$(SYNC) --no-dev
+	$(COMPILE)
 
 demo: install
 	$(BIN)/classwatch demo demo
@@ -30,6 +33,7 @@ lint: $(UV)
 
 bench: $(UV)
 	$(SYNC)
+	$(COMPILE)
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 # uv installs the locked versions. It lives in an environment of its own, so syncing cannot remove it.

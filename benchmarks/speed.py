@@ -27,24 +27,28 @@ def median(costs):
 
 
 def first():
-    folder = MILLION.link(project("first"), range(100))
-    ours = run(folder)
-    for name, script in [("tuned scikit-learn", "tuned_sklearn.py"), ("DuckDB's bare scan", "bare_scan.py")]:
-        against("First run, 100M rows", ours, name, measure(sys.executable, PEERS / script, folder / "logs"))
+    """Three rounds in turn, since a machine's speed drifts."""
+    peers, rounds = {"tuned scikit-learn": "tuned_sklearn.py", "DuckDB's bare scan": "bare_scan.py"}, []
+    for _ in range(3):
+        folder = MILLION.link(project("first"), range(100))
+        rounds.append([run(folder), *(measure(sys.executable, PEERS / p, folder / "logs") for p in peers.values())])
+    ours, *theirs = map(median, zip(*rounds, strict=True))
+    for name, cost in zip(peers, theirs, strict=True):
+        against("First run, 100M rows", ours, name, cost)
 
 
-def monitors(peer_days=10):
+def monitors():
     """Opt-in: each gets an environment of its own, and takes most of a minute for each day."""
     folder, uv = MILLION.link(project("monitors"), range(10)), Path(sys.prefix) / ".uv/bin/uv"
-    ours, logs = run(folder), MILLION.link(project("peer_days"), range(peer_days)) / "logs"
+    ours = run(folder)
     for name, requirements in MONITORS.items():
         if not (python := FOLDER.absolute() / name / "bin/python").exists():
             subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, FOLDER / name], check=True)
         subprocess.run([uv, "pip", "install", "--quiet", "--python", python, *requirements], check=True)
         # Both report usage unless they are told not to.
         quiet = ["env", "DO_NOT_TRACK=1", "EVIDENTLY_DISABLE_TELEMETRY=1", "NML_DISABLE_USAGE_LOGGING=1"]
-        theirs = measure(*quiet, python, PEERS / f"with_{name}.py", logs)
-        against("First run, 10M rows", ours, f"{name} on {peer_days}M of them", theirs)
+        theirs = measure(*quiet, python, PEERS / f"with_{name}.py", folder / "logs")
+        against("First run, 10M rows", ours, name, theirs)
 
 
 def nights():
@@ -116,9 +120,7 @@ def main():
     parts = {part.__name__: part for part in (first, nights, score, evaluate, growth, monitors)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts)[:-1], help=", ".join(parts))
-    parser.add_argument("--peer-days", type=int, default=10, help="how many of the ten days the monitors get")
     arguments = parser.parse_args()
-    parts["monitors"] = partial(monitors, arguments.peer_days)
     print("| Measure | classwatch | Against | Ratio |\n|---|---|---|---|")
     for name in arguments.parts:
         parts[name]()

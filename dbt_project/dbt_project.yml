@@ -18,6 +18,8 @@ models:
     +post-hook: "{{ after_model() }}"
     staging:
       +materialized: view
+    kernel:
+      +unlogged: true # on PostgreSQL; each build makes these anew
     marts:
       +contract:
         enforced: true

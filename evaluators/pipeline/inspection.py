@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evaluators.config.project import Project
+from evaluators.config.project import Model, Project
 from evaluators.errors import InputError, listing
 from evaluators.metrics.dictionary import Dictionary
 from evaluators.metrics.labels import Vocabulary, check_overlap
@@ -16,6 +16,7 @@ from evaluators.metrics.templates import macro
 from evaluators.pipeline.inputs import open_log
 from evaluators.pipeline.ledger import open_labels
 from evaluators.pipeline.run import Run
+from evaluators.sources.kpis import read_kpis
 from evaluators.sources.labels import label_roles, select_labels
 from evaluators.sources.log import Log, PartDay, roles
 from evaluators.sources.side_files import load_scheme
@@ -65,6 +66,11 @@ def _inspect(run: Run, name: str) -> Iterator[Fact]:
     if labels := open_labels(run, name):
         yield from _label_facts(run, name, labels)
     yield from _class_facts(run, name, scheme)
+    for optional in (_feature_facts(run, log), _kpi_facts(run, model)):
+        try:
+            yield from optional
+        except InputError as error:  # a run would publish the rest, and fail a data check
+            yield "note", str(error)
 
 
 def _in_workbench(run: Run, source: Source, query: str) -> str:
@@ -112,6 +118,25 @@ def _label_facts(run: Run, name: str, source: Source) -> Iterator[Fact]:
         f"{role} from '{column.name}'" for role, column in label_roles(tables[0], model).items() if column
     )
     yield "labels", f"{size:,} rows: {found}"
+
+
+def _feature_facts(run: Run, log: Log) -> Iterator[Fact]:
+    if not log.model.features:
+        return
+    from evaluators.sources.vectors import reference_sample
+
+    for table in log.source.tables(log.source.signatures())[-1:]:
+        for column in log.model.features:
+            table.require(column)
+    for reference in log.model.dated_references:
+        _, sample = reference_sample(run.engine.workbench, reference.file, log.model, run.project.root)
+        yield "features", f"{sample.vectors.shape[1]:,} numbers a row in {reference.file}"
+
+
+def _kpi_facts(run: Run, model: Model) -> Iterator[Fact]:
+    if model.kpis:
+        figures = read_kpis(run.engine.workbench, model.kpis, model, run.project.root, run.project.timezone)
+        yield "kpis", listing(figures)
 
 
 def _class_facts(run: Run, name: str, scheme: Scheme) -> Iterator[Fact]:

@@ -75,6 +75,7 @@ def test_a_users_own_file_gets_its_dag_even_while_the_settings_are_broken(python
     assert (dag["retries"], dag["outlets"]["publish"]) == (7, ["shop_marts"])
 
 
+@pytest.mark.full
 def test_a_real_night_shows_one_models_failure_and_publishes_the_other(python, workspace, tmp_path):
     direct, broken = Workspace(tmp_path / "direct"), "{{ 1 / 0 }}"
     for project in (workspace, direct):

@@ -24,6 +24,7 @@ open(os.environ["NETWORK_LOG"], "a").close()
 """
 
 
+@pytest.mark.full
 def test_a_run_makes_no_network_call(workspace, tmp_path):
     workspace.write_days(make_log(1))
     (tmp_path / "sitecustomize.py").write_text(LISTENER)

@@ -11,7 +11,7 @@ from sklearn.datasets import load_digits
 from evaluators.config.discovery import DiscoverySettings
 from evaluators.metrics.discovery import Member, Sighting, fate, follow
 from evaluators.metrics.dynamic import Discovery
-from tests.support import POOLED, Workspace, assert_same_marts, classwatch, day, make_log, sklearn_scores
+from tests.support import POOLED, Workspace, assert_same_marts, call, classwatch, day, make_log, sklearn_scores
 
 # day(0) is a Sunday.
 FOUND = day(7)
@@ -201,6 +201,11 @@ def test_bad_optional_inputs_are_named_and_the_night_still_publishes(workspace):
     }
     workspace.write("bare.parquet", log.drop(columns="embedding"))
     workspace.configure({name: settings for name, (settings, _) in cases.items()})
+    checked = " ".join(call("check", "-c", workspace.config).stdout.split())
+    for told in ("4 numbers a row in train.parquet", "bare.parquet has no column 'embedding'", "kpis 'sales'"):
+        assert told in checked
+    assert all(cases[name][1] in checked for name in ("bare_reference", "lost"))
+
     result = classwatch("run", cwd=workspace.root)
     assert result.returncode == 0, result.stderr
     for name, (_, message) in cases.items():

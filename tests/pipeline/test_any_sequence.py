@@ -134,9 +134,8 @@ def comparable(workspace):
     return marts | {"fct_volume": marts["fct_volume"].drop(columns="status")}
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in range(1, int(os.environ.get("SEEDS", 3))))]
-)
+@pytest.mark.full
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 3))))
 def test_any_sequence_of_deliveries_and_failures(tmp_path, monkeypatch, seed):
     random, live, archive = np.random.default_rng(seed), Workspace(tmp_path / "live"), Workspace(tmp_path / "archive")
     models = [Model(f"m{number}", live, archive, random, has_ledger=number % 2) for number in range(4)]
@@ -202,6 +201,7 @@ def test_killed_runs_leave_whole_marts_and_the_next_run_repairs_the_rest(tmp_pat
     assert_same_marts(live.marts(), fresh.marts())
 
 
+@pytest.mark.full
 def test_a_reader_never_blocks_the_run(workspace):
     workspace.write_days(make_log(1))
     workspace.configure().run()

@@ -47,6 +47,7 @@ def test_expired_days_keep_their_counts(workspace):
     assert statuses(workspace) == ["live", "frozen", "live", "live"]
 
 
+@pytest.mark.full
 def test_a_table_restates_updated_rows_and_freezes_those_that_age_out(workspace):
     def change(sql):
         with duckdb.connect(workspace.root / "warehouse.duckdb") as warehouse:
@@ -84,6 +85,7 @@ def test_a_label_lands_from_the_ledger_until_the_day_is_frozen(workspace):
     assert list(workspace.query("from fct_volume order by day").rows_evaluated) == [10, 10, 10]
 
 
+@pytest.mark.full
 def test_a_new_time_zone_moves_rows_and_freezes_nothing(workspace):
     workspace.write("logs/a.csv", "ts,y_true,y_pred\n2026-03-01T20:00Z,a,a\n2026-03-02T20:00Z,a,b\n")
     for zone, days in [("UTC", [day(0), day(1)]), ("Australia/Sydney", [day(1), day(2)])]:
@@ -92,6 +94,7 @@ def test_a_new_time_zone_moves_rows_and_freezes_nothing(workspace):
     assert workspace.value("select min(period_end) from fct_metric_averages") == day(1)
 
 
+@pytest.mark.full
 def test_nothing_is_dropped_without_being_asked(workspace):
     workspace.write_days(make_log(3))
     both = {name: {"predictions": "logs"} for name in ("kept", "removed")}

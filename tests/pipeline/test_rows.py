@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import duckdb
 import pandas as pd
+import pytest
 
 from tests.support import POOLED, day, make_log
 
@@ -121,6 +122,7 @@ def test_a_bad_day_is_quarantined_until_it_is_mended_or_accepted(workspace):
     assert table(workspace, "select status, rows_evaluated from fct_volume") == [("live", 180)] + [("live", 200)] * 4
 
 
+@pytest.mark.full
 def test_a_row_from_the_future_counts_once_its_time_has_come(workspace, monkeypatch):
     now = datetime.now(UTC).replace(tzinfo=None)
     times = [now - timedelta(2), now + timedelta(1)]

@@ -22,17 +22,19 @@ with single as (
     {% endif %}
 ),
 
-repeated as (
-    select
-        logged.*,
-        case
-            when row_number() over ({{ latest_first }}) = 1 then 'counted'
-            when first_value({{ prediction }}) over ({{ latest_first }}) = {{ prediction }} then 'duplicate'
-            else 'conflicting'
-        end as status
-    from {{ source('logs', 'log_rows') }} as logged
-    where logged.row_key in (select repeats.row_key from {{ source('logs', 'repeated_keys') }} as repeats)
-),
+{% if holds('repeats') %}
+    repeated as (
+        select
+            logged.*,
+            case
+                when row_number() over ({{ latest_first }}) = 1 then 'counted'
+                when first_value({{ prediction }}) over ({{ latest_first }}) = {{ prediction }} then 'duplicate'
+                else 'conflicting'
+            end as status
+        from {{ source('logs', 'log_rows') }} as logged
+        where logged.row_key in (select repeats.row_key from {{ source('logs', 'repeated_keys') }} as repeats)
+    ),
+{% endif %}
 
 predictions as (
     select * from single
