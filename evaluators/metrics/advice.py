@@ -14,17 +14,22 @@ def advise(macro_f1: float | None, micro_f1: float | None, classes: Sequence[Row
     sizes = [row["support"] for row in classes if row["support"]]
     if macro_f1 is None or micro_f1 is None or not sizes:
         return None
-    if micro_f1 - macro_f1 > GAP:
+    if _exceeds(micro_f1 - macro_f1, GAP):
         reason = f"micro F1 is {micro_f1 - macro_f1:.2f} above it"
-    elif max(sizes) > IMBALANCE * min(sizes):
+    elif _exceeds(max(sizes) / min(sizes), IMBALANCE):
         reason = f"the largest class is {max(sizes) / min(sizes):,.0f} times the smallest"
     else:
         return None
     lagging = sorted(
-        (row for row in classes if row["is_averaged"] and (row["f1"] or 0) < micro_f1),
-        key=lambda row: (row["f1"] or 0, -row["support"], row["label"]),
+        (row for row in classes if row["is_averaged"] and _exceeds(micro_f1, row["f1"] or 0)),
+        key=lambda row: (round(row["f1"] or 0, 12), -row["support"], row["label"]),
     )
     advice = f"Watch macro F1: {reason}, and micro and weighted F1 mostly reflect the large classes."
-    if lagging and macro_f1 < micro_f1:
+    if lagging and _exceeds(micro_f1, macro_f1):
         advice += f" Pulling macro down most: {listing([row['label'] for row in lagging[:3]])}."
     return advice
+
+
+def _exceeds(value: float, limit: float) -> bool:
+    """A sum's last digits depend on its order, and must not decide a tie."""
+    return value > limit + 1e-12

@@ -64,7 +64,8 @@ def predictions(run: Run, name: str, days: Sequence[date], extras: Sequence[str]
         d.day: source[d.day] for d in known if d.state == "live" and d.day in source and source[d.day].parts <= present
     }
     sizes = {d.day: d.source_rows for d in known if d.day in live or d.day in in_ledger}
-    selection = Selection(name, log, sizes, live if extras or not ledger else {}, ledger, extras)
+    may_repeat = any(day.rows_duplicate for day in known)
+    selection = Selection(name, log, sizes, live if extras or not ledger else {}, ledger, extras, may_repeat)
     with log.source.errors(), exposed(run, [selection], with_ids=True) as variables:
         kind = run.engine.kind
         staged = render("stg_predictions", kind, variables, ref=lambda model_name: f"({render(model_name, kind)})")
@@ -78,7 +79,7 @@ def _log_rows(
     engine, log = run.engine, selection.log
     with log.source.errors():
         rows = selection.relation(run, list(selection.days))
-        row_key = find_repeats(run, selection, rows)
+        row_key = find_repeats(run, selection, rows) if selection.may_repeat else None
 
     def null(kind: str) -> str:
         return f"cast(null as {kind})"

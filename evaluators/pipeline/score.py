@@ -28,6 +28,7 @@ from evaluators.warehouse.marks import Marks, Memos
 
 logger = logging.getLogger("classwatch")
 _SCORING = ("path:models/kernel", "int_class_days", "int_slice_summaries", "path:models/marts", "tag:nightly")
+_TAXONOMY_MARTS = {"fct_taxonomy_levels", "fct_taxonomy_metrics"}
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,12 @@ def score(run: Run) -> None:
         plan.marks.begin(plan.stale)
     holds = _hand_over(run, plans)
     restated = " or ".join(engine.model_days(plan.name, plan.stale, "period_end") for plan in plans)
-    for table in sorted(engine.tables() & set(windowed_tables())):
+    present = engine.tables()
+    for table in sorted(present & set(windowed_tables())):
         engine.replace(table, restated)
+    idle = present & _TAXONOMY_MARTS if "level" not in holds else set()
     try:
-        dbt.build(engine, run.project.work_folder, _SCORING, {"holds": sorted(holds)})
+        dbt.build(engine, run.project.work_folder, _SCORING, {"holds": sorted(holds)}, idle)
     finally:
         # With no windows, a `classwatch dbt run` by hand appends nothing.
         engine.replace("windows", "true")

@@ -24,6 +24,8 @@ class Selection:
     from_source: dict[date, Extent]
     ledger: Ledger | None
     extras: Sequence[str] = ()
+    # False where the days' count has already shown that no id repeats.
+    may_repeat: bool = True
 
     @cached_property
     def tables(self) -> list[Table]:

@@ -5,6 +5,7 @@ Jinja writes what belongs to a whole model. What the switches change is embedded
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
@@ -40,7 +41,8 @@ def write_evaluation_page(result: Evaluation, path: Path) -> None:
     _write(path, read_contents(as_marts(result), ["day"], MOST_SLICES), result=result, has_data_docs=False)
 
 
-def _write(path: Path, models: Sequence[ModelContents], **context: object) -> None:
+@cache
+def _templates() -> Environment:
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -56,13 +58,21 @@ def _write(path: Path, models: Sequence[ModelContents], **context: object) -> No
         wording.cause,
     )
     templates.filters |= {function.__name__: function for function in formats} | {"prose": _prose}
-    page = templates.get_template("page.html").render(
-        models=models,
-        data=[_model_json(model, MOST_SLICE_BYTES // len(models)) for model in models],
-        style=_asset("page.css"),
-        scripts=list(map(_asset, SCRIPTS)),
-        plotly=_plotly(),
-        **context,
+    return templates
+
+
+def _write(path: Path, models: Sequence[ModelContents], **context: object) -> None:
+    page = (
+        _templates()
+        .get_template("page.html")
+        .render(
+            models=models,
+            data=[_model_json(model, MOST_SLICE_BYTES // len(models)) for model in models],
+            style=_asset("page.css"),
+            scripts=list(map(_asset, SCRIPTS)),
+            plotly=_plotly(),
+            **context,
+        )
     )
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -33,11 +33,11 @@ def preload(engine: Engine, folder: Path) -> "Future[Any]":
     return _manifests[target]
 
 
-def build(engine: Engine, folder: Path, selectors: Sequence[str], variables: Vars) -> None:
-    """Build the selected models, and run the reconciliation tests over them."""
+def build(engine: Engine, folder: Path, selectors: Sequence[str], variables: Vars, idle: Iterable[str] = ()) -> None:
+    """Build the selected models but the idle ones, and run the reconciliation tests over them."""
     manifest = preload(engine, folder).result()
     # Grain tests read all of history, so they and the unit tests are left to `classwatch dbt test`.
-    selection = ["--select", *selectors, "--exclude", "test_type:generic", "test_type:unit", "--fail-fast"]
+    selection = ["--select", *selectors, "--exclude", "test_type:generic", "test_type:unit", *idle, "--fail-fast"]
     arguments = ["build", *selection, "--vars", json.dumps(variables), *_QUIET]
     built = _checked(invoke(engine, folder, arguments, manifest), folder)
     if not built.result.results:

@@ -11,6 +11,7 @@ from scipy.stats import binomtest
 
 from evaluators import evaluate
 from evaluators.config.options import Options
+from evaluators.metrics.advice import advise
 from evaluators.metrics.dynamic import ClassDay, Pool
 from evaluators.metrics.reference import Reference
 from evaluators.metrics.scheme import Scheme
@@ -136,3 +137,12 @@ def test_row_order_names_and_repeats_change_nothing(rows):
     assert every_average(rows[::-1], sample_weight="times") == expected
     assert every_average(rows, lambda label: f"{200 - ord(label[0])}'{label}", sample_weight="times") == expected
     assert every_average(rows.loc[rows.index.repeat(rows.times)]) == expected
+
+
+@pytest.mark.parametrize("noise", [-1e-15, 1e-15])
+def test_advice_at_a_limit_does_not_turn_on_rounding(noise):
+    classes = [
+        {"label": label, "support": size, "f1": 0.5, "is_averaged": True} for label, size in [("a", 9), ("b", 1)]
+    ]
+    assert advise(0.5, 0.65 + noise, classes) is None
+    assert "0.16 above" in advise(0.5, 0.66 + noise, classes)

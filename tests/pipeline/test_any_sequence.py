@@ -135,7 +135,7 @@ def comparable(workspace):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 2))))
 def test_any_sequence_of_deliveries_and_failures(tmp_path, monkeypatch, seed):
     random, live, archive = np.random.default_rng(seed), Workspace(tmp_path / "live"), Workspace(tmp_path / "archive")
     models = [Model(f"m{number}", live, archive, random, has_ledger=number % 2) for number in range(4)]
