@@ -14,7 +14,6 @@ from evaluators.metrics.workbench import connect, fetch
 from evaluators.sources.source import Source, duckdb_table
 from evaluators.sources.table import describe
 from evaluators.warehouse.engine import Engine, Screen
-from evaluators.warehouse.repeat_screen import screen
 
 SCHEMA = "classwatch_work"
 
@@ -59,6 +58,8 @@ class DuckDBEngine(Engine):
 
     @property
     def repeat_screen(self) -> Screen:
+        from evaluators.warehouse.repeat_screen import screen  # a run with nothing new never loads NumPy
+
         return partial(screen, self._cursor)
 
     def _cursor(self) -> duckdb.DuckDBPyConnection:

@@ -3,13 +3,10 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import duckdb
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import NDArray
 
 # A larger batch, such as one unsorted file, is left to SQL, which can spill to disk.
 MOST_ROWS_IN_MEMORY = 12_000_000
@@ -27,15 +24,14 @@ def screen(cursor: Callable[[], duckdb.DuckDBPyConnection], batches: Mapping[str
         with cursor() as own:
             # Fetching as Arrow leaves the interpreter to dbt, which is loading meanwhile.
             (keys,) = own.sql(f"select {key} from {rows} as logged").to_arrow_table(MOST_ROWS_IN_MEMORY).columns
-        return has_repeats((keys.drop_null() if keys.null_count else keys).to_numpy())
+        present = (keys.drop_null() if keys.null_count else keys).combine_chunks()
+        return has_repeats(np.from_dlpack(present))  # to_numpy would load pandas
 
     with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
         return {rows: batches[rows] for rows in compress(batches, pool.map(may_repeat, batches))}
 
 
-def has_repeats(keys: "NDArray[np.int64]") -> bool:
-    import numpy as np
-
+def has_repeats(keys: NDArray[np.int64]) -> bool:
     if not len(keys):
         return False
     least = int(keys.min())
