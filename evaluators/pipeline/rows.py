@@ -64,7 +64,8 @@ def predictions(run: Run, name: str, days: Sequence[date], extras: Sequence[str]
         d.day: source[d.day] for d in known if d.state == "live" and d.day in source and source[d.day].parts <= present
     }
     sizes = {d.day: d.source_rows for d in known if d.day in live or d.day in in_ledger}
-    may_repeat = any(day.rows_duplicate for day in known)
+    # What this run has just counted needs no second search. At any other time the log may have changed.
+    may_repeat = name not in run.logs or any(day.rows_duplicate or day.day > run.through for day in known)
     selection = Selection(name, log, sizes, live if extras or not ledger else {}, ledger, extras, may_repeat)
     with log.source.errors(), exposed(run, [selection], with_ids=True) as variables:
         kind = run.engine.kind

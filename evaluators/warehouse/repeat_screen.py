@@ -25,7 +25,7 @@ def screen(cursor: Callable[[], duckdb.DuckDBPyConnection], batches: Mapping[str
             # Fetching as Arrow leaves the interpreter to dbt, which is loading meanwhile.
             (keys,) = own.sql(f"select {key} from {rows} as logged").to_arrow_table(MOST_ROWS_IN_MEMORY).columns
         present = (keys.drop_null() if keys.null_count else keys).combine_chunks()
-        return has_repeats(np.from_dlpack(present))  # to_numpy would load pandas
+        return has_repeats(np.from_dlpack(present).astype(np.int64, copy=False))  # to_numpy would load pandas
 
     with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
         return {rows: batches[rows] for rows in compress(batches, pool.map(may_repeat, batches))}

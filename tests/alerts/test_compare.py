@@ -43,3 +43,8 @@ def test_versions_are_paired_where_they_scored_the_same_ids(workspace):
     assert "cannot tell same from old" in call("compare", "m", "old", "same", "-c", workspace.config).stdout
     with pytest.raises(InputError, match="no version 'new'. It has 'broken', "):
         compare("old", "new")
+
+    # Rows that were sent again since the run still count once.
+    resent = [rows.assign(model_version=name) for name, rows in versions.items()]
+    workspace.write_days(pd.concat([*resent, resent[2].query("true_label == 'd'")]))
+    assert compare("old", "broken") == paired
