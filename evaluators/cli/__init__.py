@@ -41,3 +41,5 @@ def main() -> None:
     except (InputError, WarehouseError, OSError) as error:
         complain(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()  # or the interpreter would look through them all again as it ends

@@ -6,8 +6,8 @@ from datetime import date
 from evaluators.pipeline.run import Run
 from evaluators.pipeline.selection import Selection
 
-# Repeated ids are sought in batches of about this many rows, which stay in the processor's cache.
-BATCH_ROWS = 500_000
+# Repeated ids are sought in batches of about this many rows, which take little memory and few queries.
+BATCH_ROWS = 4_000_000
 
 
 def find_repeats(run: Run, selection: Selection, all_rows: str) -> str | None:

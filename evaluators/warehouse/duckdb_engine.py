@@ -60,10 +60,7 @@ class DuckDBEngine(Engine):
     def repeat_screen(self) -> Screen:
         from evaluators.warehouse.repeat_screen import screen  # a run with nothing new never loads NumPy
 
-        return partial(screen, self._cursor)
-
-    def _cursor(self) -> duckdb.DuckDBPyConnection:
-        return self.workbench.cursor().execute(f"set schema = '{SCHEMA}'; set enable_progress_bar = false")
+        return partial(screen, self.workbench)
 
     def describe(self, relation: str) -> dict[str, Kind]:
         return describe(self.workbench, relation)
