@@ -92,7 +92,7 @@ def _count(run: Run, plans: list[Plan]) -> None:
     logger.info("Counting %s rows on %s days", f"{rows:,}", sum(len(plan.selection.days) for plan in plans))
     run.on_work()
     try:
-        with run.engine.counting(), exposed(run, [plan.selection for plan in plans]) as variables:
+        with exposed(run, [plan.selection for plan in plans]) as variables, run.engine.counting():
             dbt.build(run.engine, run.project.work_folder, ["+int_counted_cells"], variables)
     except (InputError, dbt.DbtError) as error:
         if len(plans) > 1:
