@@ -38,7 +38,7 @@ def first():
 
 
 def monitors():
-    """Opt-in: each gets an environment of its own, and takes most of a minute for each day."""
+    """Opt-in: each gets an environment of its own, and takes minutes."""
     folder, uv = MILLION.link(project("monitors"), range(10)), Path(sys.prefix) / ".uv/bin/uv"
     ours = run(folder)
     for name, requirements in MONITORS.items():
