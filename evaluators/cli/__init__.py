@@ -36,6 +36,8 @@ def spare_the_collector() -> None:
 
 def main() -> None:
     spare_the_collector()
+    # A locale's own encoding may lack a label's letters.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="classwatch")
     except (InputError, WarehouseError, OSError) as error:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 
 import numpy as np
@@ -133,3 +134,10 @@ def test_the_docs_name_every_command_and_flag():
         assert f"classwatch {command}" in docs
         flags = set(re.findall(r"--[a-z-]+", call(command, "--help").stdout)) - {"--help"}
         assert not {flag for flag in flags if flag not in docs}
+
+
+def test_labels_print_whatever_the_locale():
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = classwatch("score", CASES / "spreadsheet_export.csv", "--format", "csv", env=ascii_only)
+    assert done.returncode == 0, done.stderr
+    assert {row["label"] for row in csv.DictReader(io.StringIO(done.stdout)) if row["kind"] == "class"} == {"猫", "鱼"}
