@@ -36,12 +36,12 @@ def spare_the_collector() -> None:
 
 def main() -> None:
     spare_the_collector()
-    # A locale's own encoding may lack a label's letters.
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    # A locale's own encoding may lack a label's letters. A path goes out as the bytes that came in.
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     try:
         app(prog_name="classwatch")
     except (InputError, WarehouseError, OSError) as error:
         complain(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)
     finally:
-        gc.freeze()  # or the interpreter would look through them all again as it ends
+        gc.freeze()  # or the interpreter would look through all of dbt's objects as it ends

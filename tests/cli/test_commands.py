@@ -136,8 +136,13 @@ def test_the_docs_name_every_command_and_flag():
         assert not {flag for flag in flags if flag not in docs}
 
 
-def test_labels_print_whatever_the_locale():
+def test_labels_and_paths_print_whatever_the_locale(tmp_path):
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = classwatch("score", CASES / "spreadsheet_export.csv", "--format", "csv", env=ascii_only)
     assert done.returncode == 0, done.stderr
     assert {row["label"] for row in csv.DictReader(io.StringIO(done.stdout)) if row["kind"] == "class"} == {"猫", "鱼"}
+
+    make_log(1, 50).to_csv(tmp_path / "log.csv", index=False)
+    done = classwatch("init", "log.csv", "-c", "é.yml", cwd=tmp_path, env=ascii_only)
+    assert done.returncode == 0, done.stderr
+    assert "é.yml" in done.stdout
