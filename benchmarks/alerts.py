@@ -17,8 +17,8 @@ from evaluators.config.load import load_project
 from evaluators.metrics.class_days import Slice
 from evaluators.pipeline.incidents import diagnose, load_timeline
 from evaluators.pipeline.night import run_step
-from evaluators.pipeline.run import open_run
-from evaluators.warehouse.marks import Marks
+from evaluators.state.marks import Marks
+from evaluators.state.run import open_run
 
 CLASSES, ROWS = (5, 20, 100), (80, 1000, 10_000, 100_000)
 WARM_UP_DAYS = 7

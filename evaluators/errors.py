@@ -12,6 +12,10 @@ class WarehouseError(RuntimeError):
     """The warehouse is busy, out of reach, or failed to do its work."""
 
 
+class BusyError(WarehouseError):
+    """Another run has the warehouse."""
+
+
 def listing(values: Collection[object], most: int = 10) -> str:
     """Quote the first few values for a message."""
     shown = ", ".join(f"'{value}'" for value in list(values)[:most])

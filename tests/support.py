@@ -17,7 +17,7 @@ from evaluators.cli import app
 from evaluators.config.load import load_project
 from evaluators.metrics.tables import mart_schemas
 from evaluators.pipeline.night import STEPS, run_step
-from evaluators.pipeline.run import open_run
+from evaluators.state.run import open_run
 from evaluators.warehouse.publish import open_marts
 
 ROOT = Path(__file__).parent.parent

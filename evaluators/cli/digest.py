@@ -13,9 +13,9 @@ def digest(
     send: Annotated[bool, typer.Option("--send", help="Send it to each channel that has not had this week's.")] = False,
 ) -> None:
     """Print the week's digest from the published marts, and write it to digest.md."""
+    from evaluators.commands.digest import send_digest, write_digest
     from evaluators.config.load import load_project
-    from evaluators.pipeline.run import open_session
-    from evaluators.pipeline.weekly import send_digest, write_digest
+    from evaluators.state.run import open_session
 
     project = load_project(config)
     if send and not project.notify:

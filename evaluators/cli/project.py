@@ -37,8 +37,8 @@ def run_project(
     from evaluators.cli.summary import print_summary, reaches
     from evaluators.config.load import load_project
     from evaluators.pipeline.night import run_night
-    from evaluators.pipeline.run import open_run
     from evaluators.quality import worker
+    from evaluators.state.run import open_run
     from evaluators.warehouse.dbt import preload
     from evaluators.warehouse.publish import open_marts
 
@@ -81,9 +81,9 @@ def compare(
 ) -> None:
     """Champion against challenger, from what the last run counted."""
     from evaluators.cli.comparison import print_comparison
+    from evaluators.commands.compare import compare_versions
     from evaluators.config.load import load_project
-    from evaluators.pipeline.compare import compare_versions
-    from evaluators.pipeline.run import open_session
+    from evaluators.state.run import open_session
 
     project = load_project(config)
     project.select([model])
@@ -108,9 +108,9 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", help="Do it. Without this, only say what would go.")] = False,
 ) -> None:
     """Drop a model's history, or part of it. Days that have expired from the logs cannot be had back."""
+    from evaluators.commands import forget as forgetting
     from evaluators.config.load import load_project
-    from evaluators.pipeline import forget as forgetting
-    from evaluators.pipeline.run import open_session
+    from evaluators.state.run import open_session
 
     if expired_labels and (start or through):
         raise InputError("--expired-labels takes no dates.")
@@ -138,7 +138,7 @@ def dbt(
 ) -> None:
     """dbt itself, with this project's warehouse as its target."""
     from evaluators.config.load import load_project
-    from evaluators.pipeline.run import open_session
+    from evaluators.state.run import open_session
     from evaluators.warehouse.dbt import invoke
 
     for flag in {"-c", "--config"} & set(arguments[:-1]):

@@ -39,8 +39,8 @@ def init(
 
 def check(config: Config = DEFAULT_CONFIG) -> None:
     """Validate the settings and sources, and show how they were understood. Writes nothing."""
+    from evaluators.commands.check import inspect_project
     from evaluators.config.load import load_project
-    from evaluators.pipeline.inspection import inspect_project
     from evaluators.scoring.display import plain
 
     with progress():

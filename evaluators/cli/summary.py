@@ -12,8 +12,8 @@ from evaluators.config.project import Project
 from evaluators.dialect import DUCKDB
 from evaluators.metrics.tables import Row
 from evaluators.metrics.workbench import fetch
-from evaluators.pipeline.run import Record
 from evaluators.scoring.display import decimal, plain, show, table
+from evaluators.state.run import Record
 
 _STYLES = {"info": "cyan", "warning": "yellow", "critical": "bold red"}
 INCIDENTS_SHOWN = 5

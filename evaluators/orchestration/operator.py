@@ -7,9 +7,8 @@ from typing import Any
 from airflow.sdk import BaseSensorOperator, Context, PokeReturnValue
 from airflow.sdk.exceptions import AirflowFailException
 
-from evaluators.errors import InputError
+from evaluators.errors import BusyError, InputError
 from evaluators.orchestration.order import Config, Order, find_project, last_day
-from evaluators.warehouse.lock import BusyError
 
 WAIT_INTERVAL = timedelta(seconds=30)
 LONGEST_WAIT = timedelta(hours=20)

@@ -7,13 +7,13 @@ from contextlib import AbstractContextManager, contextmanager
 from logging.handlers import BufferingHandler
 from typing import TypedDict
 
+from evaluators.commands.digest import send_digest, write_digest
 from evaluators.errors import WarehouseError
 from evaluators.orchestration.order import Order
 from evaluators.pipeline.night import run_step
-from evaluators.pipeline.run import Record, Run, open_run, open_session
-from evaluators.pipeline.weekly import send_digest, write_digest
-from evaluators.warehouse import lock
-from evaluators.warehouse.marks import Memos
+from evaluators.state import lock
+from evaluators.state.marks import Memos
+from evaluators.state.run import Record, Run, open_run, open_session
 
 # Long enough for a retry or a queue between two tasks; a run that dies keeps others out for this long.
 LEASE_SECONDS = 30 * 60

@@ -4,8 +4,8 @@ import logging
 from datetime import date
 
 from evaluators.digest import digest
-from evaluators.pipeline.run import Run
-from evaluators.warehouse.marks import Marks, Memos
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
 

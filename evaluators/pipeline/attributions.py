@@ -12,7 +12,7 @@ from evaluators.metrics.relabel import Slicing
 from evaluators.metrics.tables import Schema
 from evaluators.metrics.windows import PERIODS
 from evaluators.metrics.workbench import put
-from evaluators.pipeline.run import Run
+from evaluators.state.run import Run
 
 _CLASSES = Schema("attributed_classes", {"true_label": "string", "label": "string"})
 _VERSIONS = Schema("attributed_versions", {"model_version": "string", "version": "string"})

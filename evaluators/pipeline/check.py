@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.ingest.history import History
 from evaluators.metrics.labels import spelling_finding
-from evaluators.pipeline.history import History
-from evaluators.pipeline.run import Run
-from evaluators.warehouse.marks import Marks, Memos
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 
 if TYPE_CHECKING:
     from evaluators.quality.checks import Check

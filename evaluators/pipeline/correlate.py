@@ -8,10 +8,10 @@ from pathlib import Path
 from evaluators.digest import digest
 from evaluators.errors import InputError, listing
 from evaluators.pipeline.optional import Result, Upkeep
-from evaluators.pipeline.run import Run
 from evaluators.sources.kpis import read_kpis
 from evaluators.sources.side_files import side_file_signature
-from evaluators.warehouse.marks import Marks, Memos
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 
 DAYS = 180
 _UPKEEP = Upkeep("correlated from", ["fct_kpi_correlations"], ["kpis"])

@@ -7,17 +7,17 @@ from datetime import date
 
 from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.ingest.history import History, reading_of
+from evaluators.ingest.inputs import open_log
+from evaluators.ingest.ledger import Ledger, open_labels
+from evaluators.ingest.rows import exposed, slots
+from evaluators.ingest.selection import Selection
+from evaluators.ingest.stray_labels import report_stray_labels, withdraw_stray_labels
+from evaluators.ingest.survey import rows_digest, survey
 from evaluators.metrics.templates import macro
-from evaluators.pipeline.history import History, reading_of
-from evaluators.pipeline.inputs import open_log
-from evaluators.pipeline.ledger import Ledger, open_labels
-from evaluators.pipeline.rows import exposed, slots
-from evaluators.pipeline.run import Run
-from evaluators.pipeline.selection import Selection
-from evaluators.pipeline.stray_labels import report_stray_labels, withdraw_stray_labels
-from evaluators.pipeline.survey import rows_digest, survey
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 from evaluators.warehouse import dbt
-from evaluators.warehouse.marks import Marks, Memos
 
 logger = logging.getLogger("classwatch")
 

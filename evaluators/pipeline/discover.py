@@ -11,8 +11,8 @@ from evaluators.metrics.dynamic import Discovery
 from evaluators.metrics.reference import reference_on
 from evaluators.metrics.tables import Row
 from evaluators.pipeline.optional import Result, Upkeep
-from evaluators.pipeline.run import Run
 from evaluators.pipeline.sightings import TABLES, Searches
+from evaluators.state.run import Run
 from evaluators.warehouse.engine import Engine
 
 EXAMPLES = 20

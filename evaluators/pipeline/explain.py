@@ -21,8 +21,8 @@ from evaluators.metrics.explainable import (
 from evaluators.metrics.tables import Row
 from evaluators.pipeline.attributions import AttributionSums
 from evaluators.pipeline.optional import Result, Upkeep
-from evaluators.pipeline.run import Run
-from evaluators.warehouse.marks import Marks, Memos
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 
 PERIOD = "28d"
 FEATURES_SHOWN = 5

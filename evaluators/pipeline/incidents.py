@@ -17,8 +17,8 @@ from evaluators.metrics.significance import Floats
 from evaluators.metrics.tables import Row, day_number
 from evaluators.pipeline.check import POOLED
 from evaluators.pipeline.review import review_queue
-from evaluators.pipeline.run import Run
 from evaluators.pipeline.watched import watched_inputs
+from evaluators.state.run import Run
 from evaluators.warehouse.engine import Engine
 from evaluators.warehouse.history import arrays, load_class_days, slice_ids
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # DAG files read STEPS, and must not load DuckDB to do so
-    from evaluators.pipeline.run import Run
+    from evaluators.state.run import Run
 
 STEPS = ("count", "relabel", "discover", "score", "explain", "correlate", "check", "alert", "publish", "notify")
 

@@ -4,7 +4,7 @@ import logging
 
 from evaluators.alerts.notification import Notice, send
 from evaluators.config.alerts import SEVERITIES, Channel
-from evaluators.pipeline.run import Run
+from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
 

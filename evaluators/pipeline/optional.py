@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from evaluators.metrics.tables import Row
-from evaluators.pipeline.run import Run
-from evaluators.warehouse.marks import Memos
+from evaluators.state.marks import Memos
+from evaluators.state.run import Run
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import logging
 from datetime import date, timedelta
 
 from evaluators.digest import digest
-from evaluators.pipeline.run import Run
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 from evaluators.warehouse import publish as marts
-from evaluators.warehouse.marks import Marks, Memos
 
 logger = logging.getLogger("classwatch")
 DEFAULT_DETAIL_DAYS = 90

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from datetime import date
 
 from evaluators.digest import digest
+from evaluators.ingest.history import History
 from evaluators.metrics.dictionary import Dictionary
 from evaluators.metrics.labels import Vocabulary
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.tables import Row
-from evaluators.pipeline.history import History
-from evaluators.pipeline.run import Run
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 from evaluators.warehouse.engine import Engine
-from evaluators.warehouse.marks import Marks, Memos
 
 logger = logging.getLogger("classwatch")
 # A night skips the months that it does not need, and pools a series' days while they are in the cache.

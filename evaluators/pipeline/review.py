@@ -5,10 +5,10 @@ import logging
 from datetime import date
 
 from evaluators.errors import InputError
+from evaluators.ingest.rows import predictions
 from evaluators.metrics.tables import Row
-from evaluators.pipeline.rows import predictions
-from evaluators.pipeline.run import Run
 from evaluators.pipeline.spellings import with_class
+from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
 QUEUE_ROWS = 100

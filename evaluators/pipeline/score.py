@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from evaluators.digest import digest
+from evaluators.ingest.history import History
 from evaluators.metrics.dynamic import ClassDay, Pool
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import Row, days_between
@@ -19,12 +20,11 @@ from evaluators.metrics.windows import (
 )
 from evaluators.pipeline.attributions import AttributionSums, versions
 from evaluators.pipeline.discover import discoveries
-from evaluators.pipeline.history import History
 from evaluators.pipeline.relabel import known_labels, load_dictionary, save_dictionary
-from evaluators.pipeline.run import Run
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 from evaluators.warehouse import dbt
 from evaluators.warehouse.engine import Engine, windowed_tables
-from evaluators.warehouse.marks import Marks, Memos
 
 logger = logging.getLogger("classwatch")
 _SCORING = ("path:models/kernel", "int_class_days", "int_slice_summaries", "path:models/marts", "tag:nightly")

@@ -8,12 +8,12 @@ from math import isfinite
 from pathlib import Path
 
 from evaluators.errors import InputError
+from evaluators.ingest.rows import predictions
 from evaluators.metrics.clusters import KnownSpace
 from evaluators.metrics.meanings import meanings
 from evaluators.metrics.tables import Row
-from evaluators.pipeline.rows import predictions
-from evaluators.pipeline.run import Run
 from evaluators.sources.vectors import parse_vectors, reference_sample
+from evaluators.state.run import Run
 
 MEMBERS_KEPT = 200
 # Rows are first thinned to this many times the sample, which leaves room for chance.

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 from evaluators.config.options import DatedReference
 from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.ingest.history import History
+from evaluators.ingest.rows import predictions
 from evaluators.metrics.discovery import Member, Sighting
 from evaluators.metrics.meanings import meanings
 from evaluators.metrics.reference import reference_on
 from evaluators.metrics.tables import Row, days_between
-from evaluators.pipeline.history import History
-from evaluators.pipeline.rows import predictions
-from evaluators.pipeline.run import Run
 from evaluators.sources.side_files import side_file_signature
-from evaluators.warehouse.marks import Marks
+from evaluators.state.marks import Marks
+from evaluators.state.run import Run
 
 if TYPE_CHECKING:
     from evaluators.pipeline.search import Searcher

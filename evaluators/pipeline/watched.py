@@ -7,8 +7,8 @@ from evaluators.alerts.timeline import WEEK
 from evaluators.config.project import NULLS
 from evaluators.metrics.tables import Row
 from evaluators.metrics.workbench import fetch
-from evaluators.pipeline.run import Run
 from evaluators.pipeline.spellings import with_class
+from evaluators.state.run import Run
 
 # A rise of this much in a null rate goes into the message.
 NULL_RISE = 0.1

@@ -1,16 +1,9 @@
 """Opening the warehouse that the settings name."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-
-import duckdb
-
 from evaluators.config.project import Project
-from evaluators.errors import InputError, WarehouseError
+from evaluators.errors import InputError
 from evaluators.warehouse.duckdb_engine import DuckDBEngine
 from evaluators.warehouse.engine import Engine
-from evaluators.warehouse.lock import exclusive
-from evaluators.warehouse.migrations import migrate
 
 _EXTRAS = {"postgres": ["dbt-postgres"], "spark": ["dbt-spark", "pyspark"]}
 
@@ -38,16 +31,3 @@ def _is_installed(distribution: str) -> bool:
     from importlib.metadata import distributions
 
     return any(distributions(name=distribution))
-
-
-@contextmanager
-def open_warehouse(project: Project, run_id: str, lease_seconds: float = 0) -> Iterator[Engine]:
-    """Locked against other runs, and in the current format."""
-    try:
-        with exclusive(project.work_folder, run_id, lease_seconds), closing(connect(project)) as engine:
-            migrate(engine)
-            yield engine
-    except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
-        raise WarehouseError(
-            f"The run stopped: {error}\nThe published marts are whole, and the next run repairs the rest."
-        ) from error

@@ -11,11 +11,10 @@ from psycopg2.extras import RealDictCursor
 
 from evaluators.config.warehouse import Warehouse
 from evaluators.dialect import DUCKDB, Kind
-from evaluators.errors import InputError, WarehouseError
+from evaluators.errors import BusyError, InputError, WarehouseError
 from evaluators.metrics.tables import mart_schemas
 from evaluators.warehouse.dbt import EnvVar
 from evaluators.warehouse.engine import Patch
-from evaluators.warehouse.lock import BusyError
 from evaluators.warehouse.server import QueryError, ServerEngine
 
 # dbt hides the value of a variable with this prefix from its logs.

@@ -14,7 +14,7 @@ from evaluators.errors import InputError, WarehouseError
 from evaluators.orchestration import work
 from evaluators.orchestration.order import Order, find_project, last_day
 from evaluators.pipeline.night import STEPS
-from evaluators.warehouse.lock import BusyError, exclusive, release
+from evaluators.state.lock import BusyError, exclusive, release
 from tests.support import day, make_log
 
 
@@ -34,8 +34,8 @@ class Post:
 @pytest.fixture
 def post(monkeypatch):
     post = Post()
-    for module in ("notify", "weekly"):
-        monkeypatch.setattr(f"evaluators.pipeline.{module}.send", post)
+    for module in ("pipeline.notify", "commands.digest"):
+        monkeypatch.setattr(f"evaluators.{module}.send", post)
     return post
 
 
@@ -156,5 +156,5 @@ def test_each_channel_gets_its_own_models_digest_once_a_week(workspace, post, mo
         ("ALL", True, True),
     ]
 
-    monkeypatch.setattr("evaluators.pipeline.run.Run.today", datetime.now(UTC).date() + timedelta(7))
+    monkeypatch.setattr("evaluators.state.run.Run.today", datetime.now(UTC).date() + timedelta(7))
     assert call("--send").stderr == "Sent to ALL, SOME.\n"

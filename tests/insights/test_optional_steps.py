@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from evaluators.config.load import load_project
 from evaluators.pipeline.night import run_step
-from evaluators.pipeline.run import open_run
+from evaluators.state.run import open_run
 with open_run(load_project(Path("classwatch.yml"))) as run:
     for step in ("discover", "score", "explain", "correlate"):
         run_step(run, step)

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from evaluators import InputError
-from evaluators.warehouse import migrations
-from evaluators.warehouse.lock import BusyError, exclusive
+from evaluators.state import migrations
+from evaluators.state.lock import BusyError, exclusive
 from tests.support import POOLED, assert_same_marts, call, day, make_log
 
 SCORES = f"select * from fct_metric_averages where {POOLED} and average = 'macro' order by all"

@@ -135,7 +135,7 @@ def test_a_row_from_the_future_counts_once_its_time_has_come(workspace, monkeypa
         def now(cls, tz=None):
             return datetime.now(tz) + timedelta(2)
 
-    monkeypatch.setattr("evaluators.pipeline.run.datetime", Later)
+    monkeypatch.setattr("evaluators.state.run.datetime", Later)
     workspace.run()
     assert table(workspace, "select day, rows_evaluated from fct_volume") == [
         (date(*t.timetuple()[:3]), 1) for t in times
@@ -143,7 +143,7 @@ def test_a_row_from_the_future_counts_once_its_time_has_come(workspace, monkeypa
 
 
 def test_integer_ids_in_day_files_repeat_only_within_a_version(workspace, monkeypatch):
-    monkeypatch.setattr("evaluators.pipeline.repeats.BATCH_ROWS", 1)
+    monkeypatch.setattr("evaluators.ingest.repeats.BATCH_ROWS", 1)
     distinct, shared, repeated = (make_log([number], model_version=["v1"]) for number in range(3))
     repeated["prediction_id"] = repeated["prediction_id"].astype("Int64").mask(repeated.index >= 190)
     workspace.write_days(distinct)

@@ -8,8 +8,8 @@ import pytest
 
 from evaluators import InputError
 from evaluators.config.load import load_project
-from evaluators.pipeline.inputs import open_log
-from evaluators.pipeline.run import Run
+from evaluators.ingest.inputs import open_log
+from evaluators.state.run import Run
 from evaluators.warehouse.connect import connect
 from tests.support import CASES, score
 

@@ -8,20 +8,20 @@ from tempfile import TemporaryDirectory
 
 from evaluators.config.project import Model, Project
 from evaluators.errors import InputError, listing
+from evaluators.ingest.inputs import open_log
+from evaluators.ingest.ledger import open_labels
 from evaluators.metrics.dictionary import Dictionary
 from evaluators.metrics.labels import Vocabulary, check_overlap
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.templates import macro
-from evaluators.pipeline.inputs import open_log
-from evaluators.pipeline.ledger import open_labels
-from evaluators.pipeline.run import Run
 from evaluators.sources.kpis import read_kpis
 from evaluators.sources.labels import label_roles, select_labels
 from evaluators.sources.log import Log, PartDay, roles
 from evaluators.sources.side_files import load_scheme
 from evaluators.sources.source import Source
 from evaluators.sources.table import Column
+from evaluators.state.run import Run
 from evaluators.warehouse.connect import connect
 
 Fact = tuple[str, str]

@@ -10,12 +10,12 @@ from datetime import date
 from evaluators.config.project import Model
 from evaluators.digest import digest
 from evaluators.errors import InputError
-from evaluators.pipeline.history import Extent, History, extents, reading_of
-from evaluators.pipeline.inputs import in_engine, open_log
-from evaluators.pipeline.run import Run, wall_clock
+from evaluators.ingest.history import Extent, History, extents, reading_of
+from evaluators.ingest.inputs import in_engine, open_log
 from evaluators.sources.log import Log, PartDay, field_name, optional_columns
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run, wall_clock
 from evaluators.warehouse.engine import Engine
-from evaluators.warehouse.marks import Marks, Memos
 
 logger = logging.getLogger("classwatch")
 # The settings that decide which rows there are, and on which day.

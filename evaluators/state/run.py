@@ -3,21 +3,25 @@
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+import duckdb
+
 from evaluators.config.project import Project
-from evaluators.errors import InputError
+from evaluators.errors import InputError, WarehouseError
 from evaluators.metrics.scheme import Scheme
 from evaluators.sources.log import Log
 from evaluators.sources.side_files import load_scheme
-from evaluators.warehouse.connect import open_warehouse
+from evaluators.state.lock import exclusive
+from evaluators.state.marks import Memos
+from evaluators.state.migrations import migrate
+from evaluators.warehouse.connect import connect
 from evaluators.warehouse.engine import Engine
-from evaluators.warehouse.marks import Memos
 
 # Rows written while a run reads, or by a clock that is a little fast, are not from the future.
 CLOCK_SLACK = timedelta(minutes=10)
@@ -95,6 +99,19 @@ class Run:
 
 def wall_clock(zone: str) -> datetime:
     return datetime.now(UTC).astimezone(ZoneInfo(zone)).replace(tzinfo=None)
+
+
+@contextmanager
+def open_warehouse(project: Project, run_id: str, lease_seconds: float = 0) -> Iterator[Engine]:
+    """Locked against other runs, and in the current format."""
+    try:
+        with exclusive(project.work_folder, run_id, lease_seconds), closing(connect(project)) as engine:
+            migrate(engine)
+            yield engine
+    except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
+        raise WarehouseError(
+            f"The run stopped: {error}\nThe published marts are whole, and the next run repairs the rest."
+        ) from error
 
 
 @contextmanager

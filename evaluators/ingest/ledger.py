@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from datetime import date, timedelta
 
 from evaluators.digest import digest
-from evaluators.pipeline.history import Extent, History
-from evaluators.pipeline.inputs import in_engine, open_source
-from evaluators.pipeline.run import Run
+from evaluators.ingest.history import Extent, History
+from evaluators.ingest.inputs import in_engine, open_source
 from evaluators.sources.labels import select_labels
 from evaluators.sources.log import Log
 from evaluators.sources.source import Source
-from evaluators.warehouse.marks import Marks, Memos
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 
 _LABEL = "part, prediction_id, true_label, labeled_at, predicted_on"
 

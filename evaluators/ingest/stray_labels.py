@@ -5,8 +5,8 @@ from collections.abc import Collection
 from datetime import date
 
 from evaluators.digest import digest
-from evaluators.pipeline.ledger import Ledger
-from evaluators.warehouse.marks import Marks, Memos
+from evaluators.ingest.ledger import Ledger
+from evaluators.state.marks import Marks, Memos
 
 _TALLIES = "label tallies"
 

@@ -4,11 +4,11 @@ import logging
 from datetime import date
 
 from evaluators.errors import InputError, listing
+from evaluators.ingest.rows import predictions
 from evaluators.metrics.comparison import Cell, Comparison, differences
 from evaluators.metrics.templates import macro
 from evaluators.pipeline.relabel import known_labels
-from evaluators.pipeline.rows import predictions
-from evaluators.pipeline.run import Run
+from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
 DEFAULT_DAYS = 28

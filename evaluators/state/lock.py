@@ -12,13 +12,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from evaluators.errors import WarehouseError
+from evaluators.errors import BusyError
 
 LEASE = "lease.json"
-
-
-class BusyError(WarehouseError):
-    """Another run has the warehouse."""
 
 
 @contextmanager

@@ -4,13 +4,13 @@ import json
 from datetime import date
 
 from evaluators.errors import InputError, listing
-from evaluators.pipeline.history import History
-from evaluators.pipeline.ledger import ledger_table
+from evaluators.ingest.history import History
+from evaluators.ingest.ledger import ledger_table
 from evaluators.pipeline.publish import write_outputs
-from evaluators.pipeline.run import Run
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
 from evaluators.warehouse import publish as marts
 from evaluators.warehouse.engine import own_tables, windowed_tables
-from evaluators.warehouse.marks import Marks, Memos
 
 
 def stored_days(run: Run, name: str, first: date, last: date) -> list[date]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 
-from evaluators.pipeline.run import Run
-from evaluators.pipeline.selection import Selection
+from evaluators.ingest.selection import Selection
+from evaluators.state.run import Run
 
 # Repeated ids are sought in batches of about this many rows, which take little memory and few queries.
 BATCH_ROWS = 4_000_000

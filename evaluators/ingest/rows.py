@@ -5,18 +5,18 @@ from contextlib import contextmanager
 from datetime import date
 
 from evaluators.config.project import Model
+from evaluators.ingest.history import History, extents
+from evaluators.ingest.inputs import open_log
+from evaluators.ingest.ledger import Ledger
+from evaluators.ingest.repeats import find_repeats
+from evaluators.ingest.selection import Selection
+from evaluators.ingest.survey import stored_parts
 from evaluators.metrics.templates import Vars, render
-from evaluators.pipeline.history import History, extents
-from evaluators.pipeline.inputs import open_log
-from evaluators.pipeline.ledger import Ledger
-from evaluators.pipeline.repeats import find_repeats
-from evaluators.pipeline.run import Run
-from evaluators.pipeline.selection import Selection
-from evaluators.pipeline.survey import stored_parts
 from evaluators.sources.fields import select_list
 from evaluators.sources.log import field_name
-from evaluators.warehouse.marks import Marks
-from evaluators.warehouse.migrations import blank_log_views
+from evaluators.state.marks import Marks
+from evaluators.state.migrations import blank_log_views
+from evaluators.state.run import Run
 
 
 def slots(model: Model, extras: Sequence[str] = ()) -> dict[str, dict[str, str]]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from evaluators.pipeline.history import Extent
-from evaluators.pipeline.inputs import in_engine
-from evaluators.pipeline.ledger import Ledger, ledger_table
-from evaluators.pipeline.run import Run
+from evaluators.ingest.history import Extent
+from evaluators.ingest.inputs import in_engine
+from evaluators.ingest.ledger import Ledger, ledger_table
 from evaluators.sources.fields import select_list
 from evaluators.sources.log import Log, field_name
 from evaluators.sources.table import Table
+from evaluators.state.run import Run
 
 
 @dataclass(frozen=True)

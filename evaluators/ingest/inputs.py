@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from evaluators.config import project as settings
 from evaluators.config.project import Model, TableSource
 from evaluators.errors import InputError
-from evaluators.pipeline.run import CLOCK_SLACK, Run, wall_clock
 from evaluators.sources.fields import header_keys
 from evaluators.sources.files import FileReader, find_files
 from evaluators.sources.log import Log, optional_columns
 from evaluators.sources.source import FileSource, Source, duckdb_table
+from evaluators.state.run import CLOCK_SLACK, Run, wall_clock
 
 
 def open_source(run: Run, where: settings.Source, model: Model) -> Source:

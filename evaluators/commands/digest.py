@@ -5,9 +5,9 @@ from datetime import timedelta
 from evaluators.alerts.notification import send
 from evaluators.config.project import Project
 from evaluators.errors import WarehouseError
-from evaluators.pipeline.run import Run
 from evaluators.report.digest import weekly_digest
-from evaluators.warehouse.marks import Memos
+from evaluators.state.marks import Memos
+from evaluators.state.run import Run
 from evaluators.warehouse.publish import open_marts
 
 

@@ -1,0 +1,1 @@
+"""From a model's sources to the rows of the days that changed."""
