@@ -25,4 +25,4 @@ fi
 
 # Only the first start loads it. From then on Airflow does, and a model that is blocked must not stop the stack.
 loaded=$(dirname "$CLASSWATCH_CONFIG")/output/marts.duckdb
-[[ -e $loaded ]] || classwatch run
+[[ -e $loaded ]] || classwatch run || [[ -e $loaded ]]

@@ -16,6 +16,10 @@ class BusyError(WarehouseError):
     """Another run has the warehouse."""
 
 
+class QueryError(WarehouseError):
+    """The warehouse is there, and failed on one statement or dbt model. A model's own data may be the cause."""
+
+
 def listing(values: Collection[object], most: int = 10) -> str:
     """Quote the first few values for a message."""
     shown = ", ".join(f"'{value}'" for value in list(values)[:most])

@@ -60,7 +60,7 @@ def run_project(
         complain(f"Warning: the logs have no rows on or before {night.through}, so there is nothing to publish.")
     for record in records:
         if record.message:
-            blocked = " is blocked, and keeps its last good results" * (record.status == "blocked")
+            blocked = " is blocked" if record.status == "blocked" else ""
             complain(f"Error: {record.model_name}{blocked}: {record.message}")
     if not night.models:
         return 2
@@ -103,7 +103,7 @@ def forget(
     start: Annotated[datetime | None, _date_option("--from", help="Only the days from this one.")] = None,
     through: Annotated[datetime | None, _date_option(help="Only the days up to this one.")] = None,
     expired_labels: Annotated[
-        bool, typer.Option("--expired-labels", help="Only the labels whose files are gone.")
+        bool, typer.Option("--expired-labels", help="Only the labels that the source no longer holds.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Do it. Without this, only say what would go.")] = False,
 ) -> None:
@@ -119,7 +119,7 @@ def forget(
             session, model, start.date() if start else date.min, through.date() if through else date.max
         )
         what = f"{len(days)} days of {model}" + (f", {min(days)} to {max(days)}" if days else "")
-        what = f"the labels of {model} whose files are gone" if expired_labels else what
+        what = f"the labels of {model} that the source no longer holds" if expired_labels else what
         if not yes:
             raise InputError(f"This would drop {what}. Add --yes to do it.")
         if expired_labels:

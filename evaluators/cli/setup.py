@@ -39,17 +39,19 @@ def init(
 
 def check(config: Config = DEFAULT_CONFIG) -> None:
     """Validate the settings and sources, and show how they were understood. Writes nothing."""
-    from evaluators.commands.check import inspect_project
+    from evaluators.commands.check import HELD_BACK, SET_ASIDE, inspect_project
     from evaluators.config.load import load_project
     from evaluators.scoring.display import plain
 
     with progress():
         inspections = inspect_project(load_project(config))
     console = results()
+    faulty = {name for name, (facts, _) in inspections.items() if {SET_ASIDE, HELD_BACK} & dict(facts).keys()}
     for name, (facts, problem) in inspections.items():
-        console.print(plain(f"{name}: {'blocked' if problem else 'ok'}", "bold"))
+        state = "blocked" if problem else "partly held back" if name in faulty else "ok"
+        console.print(plain(f"{name}: {state}", "bold"))
         for topic, fact in facts:
             console.print(plain(f"  {topic:<17}{fact}"))
         if problem:
             complain(f"Error: {name}: {problem}")
-    raise typer.Exit(2 * any(problem for _, problem in inspections.values()))
+    raise typer.Exit(2 if any(problem for _, problem in inspections.values()) else int(bool(faulty)))

@@ -1,15 +1,20 @@
 """`classwatch check`: read each model's inputs as a run would, and store nothing."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evaluators.config.project import Model, Project
+from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError, listing
-from evaluators.ingest.inputs import open_log
-from evaluators.ingest.ledger import open_labels
+from evaluators.ingest.history import extents
+from evaluators.ingest.inputs import open_labels, open_log
+from evaluators.ingest.label_faults import label_faults, sides
+from evaluators.ingest.selection import log_rows
+from evaluators.ingest.survey import with_copies
 from evaluators.metrics.dictionary import Dictionary
 from evaluators.metrics.labels import Vocabulary, check_overlap
 from evaluators.metrics.relabel import Relabelling, Slicing
@@ -17,7 +22,8 @@ from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.templates import macro
 from evaluators.sources.kpis import read_kpis
 from evaluators.sources.labels import label_roles, select_labels
-from evaluators.sources.log import Log, PartDay, roles
+from evaluators.sources.log import Log, roles
+from evaluators.sources.parts import PartDay, check_parts, survey_parts
 from evaluators.sources.side_files import load_scheme
 from evaluators.sources.source import Source
 from evaluators.sources.table import Column
@@ -25,6 +31,8 @@ from evaluators.state.run import Run
 from evaluators.warehouse.connect import connect
 
 Fact = tuple[str, str]
+# Topics of faults that a run would work around.
+SET_ASIDE, HELD_BACK = "set aside", "held back"
 
 
 def inspect_project(project: Project) -> dict[str, tuple[list[Fact], str | None]]:
@@ -47,26 +55,29 @@ def _inspect(run: Run, name: str) -> Iterator[Fact]:
     scheme = load_scheme(run.engine.workbench, model, run.project.root)
     log = open_log(run, model)
     with log.source.errors():
-        days = log.survey(log.source.signatures())
-        log.check_rows(days)
-        log.check_columns(days)
+        days = survey_parts(log, log.source.signatures())
+        check_parts(log, days)
+        days = with_copies(log, days, {day.day for day in days})
         yield from _log_facts(log, days)
-        tables = log.tables({day.part for day in days})
-        cells = [
+        logged = log_rows(
+            log, extents(days), "day, model_version, true_label, predicted_label, weight, loss, rejection"
+        )
+        cells = (
             "select day, model_version, coalesce(true_label, '') as true_label, "
-            "coalesce(predicted_label, '') as predicted_label, "
-            f"{macro('cell_sums')()} from {table.sql} as typed where rejection is null group by day, "
-            "model_version, true_label, predicted_label"
-            for table in tables
-        ]
-        rows = _in_workbench(run, log.source, " union all ".join(cells))
+            f"coalesce(predicted_label, '') as predicted_label, {macro('cell_sums')()} from ({logged}) as logged "
+            "where rejection is null group by day, model_version, true_label, predicted_label"
+        )
+        rows = _in_workbench(run, log.source, cells)
         run.engine.workbench.execute(
             f"create or replace temp table inspected as select *, '*' as segment_name, '*' as segment_value from {rows}"
         )
     if labels := open_labels(run, name):
         yield from _label_facts(run, name, labels)
     yield from _class_facts(run, name, scheme)
-    for optional in (_feature_facts(run, log), _kpi_facts(run, model)):
+    for optional in (
+        _feature_facts(run, log, max((day.day, day.part) for day in days if day.day)[1]),
+        _kpi_facts(run, model),
+    ):
         try:
             yield from optional
         except InputError as error:  # a run would publish the rest, and fail a data check
@@ -87,10 +98,13 @@ def _log_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:
     files = f" in {len(parts):,} files" * (len(parts) > 1)
     yield "predictions", f"{sum(day.row_count for day in days):,} rows{files}, {min(dated)} to {max(dated)}"
     if rejected := sum(day.rejected_count for day in days):
-        yield "rejected", f"{rejected:,} rows, for their time or weight"
+        yield "rejected", f"{rejected:,} rows, for their time or weight or as broken lines"
+    yield from ((SET_ASIDE, day.problem) for day in days if day.problem)
+    if copies := sorted({day.part for day in days if day.is_copy}):
+        yield "copies", f"rows of {listing(copies, 3)} are in other files too, and count once"
     layouts = [
         roles(table, log.model) | {"sample_weight": table.role("sample_weight", log.model.columns.get("sample_weight"))}
-        for table in log.source.tables(parts)
+        for table in log.source.tables({day.part for day in days if day.day})
     ]
     yield from dict.fromkeys(fact for layout in layouts for fact in _columns(layout))
 
@@ -98,13 +112,24 @@ def _log_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:
 def _label_facts(run: Run, name: str, source: Source) -> Iterator[Fact]:
     model = run.project.models[name]
     with source.errors():
-        tables = source.tables(source.signatures())
+        parts, zone = list(source.signatures()), run.project.timezone
+
+        def read(some: Sequence[str]) -> None:
+            for table in source.tables(some):
+                table.run(f"select count(true_label) from ({select_labels(table, model, zone, False)}) as given")
+
+        problems = source.salvage(parts, read)
+        yield from ((SET_ASIDE, problem) for problem in problems.values())
+        tables = source.tables(set(parts) - problems.keys())
         if not tables:
-            yield "labels", f"nothing matches '{source.name}' yet"
+            yield "labels", f"nothing to read in '{source.name}' yet"
             return
         labels = " union all ".join(select_labels(table, model, run.project.timezone, False) for table in tables)
         counts = _in_workbench(
-            run, source, f"select true_label, count(*) as row_count from ({labels}) as given group by true_label"
+            run,
+            source,
+            f"select true_label, count(*) as row_count from ({labels}) as given "
+            "where true_label is not null group by true_label",
         )
         # With no day and no prediction, they add to the true labels and to nothing else.
         run.engine.workbench.execute(
@@ -120,12 +145,12 @@ def _label_facts(run: Run, name: str, source: Source) -> Iterator[Fact]:
     yield "labels", f"{size:,} rows: {found}"
 
 
-def _feature_facts(run: Run, log: Log) -> Iterator[Fact]:
+def _feature_facts(run: Run, log: Log, latest: str) -> Iterator[Fact]:
     if not log.model.features:
         return
     from evaluators.sources.vectors import reference_sample
 
-    for table in log.source.tables(log.source.signatures())[-1:]:
+    for table in log.source.tables([latest]):
         for column in log.model.features:
             table.require(column)
     for reference in log.model.dated_references:
@@ -140,7 +165,16 @@ def _kpi_facts(run: Run, model: Model) -> Iterator[Fact]:
 
 
 def _class_facts(run: Run, name: str, scheme: Scheme) -> Iterator[Fact]:
-    relabelling = Relabelling(run.engine.workbench, "inspected", scheme, Vocabulary())
+    engine, accepted = run.engine, run.project.models[name].accept_days
+    # Late labels have no day here, and are judged together, as those of a day before all others.
+    cells = f"(select * replace (coalesce(day, date '{date.min}') as day) from inspected)"
+    faults = label_faults(engine, f"({sides(cells)})", scheme, Vocabulary(), accepted)
+    ((day_count,),) = engine.workbench.execute("select count(distinct day) from inspected").fetchall()
+    if date.min in faults or len(faults) == day_count:
+        raise InputError(faults[min(faults)].cause)
+    yield from ((HELD_BACK, f"{day}: {fault.cause}") for day, fault in sorted(faults.items()))
+    engine.workbench.execute(f"delete from inspected where {DUCKDB.on_days(faults)}")
+    relabelling = Relabelling(engine.workbench, "inspected", scheme, Vocabulary())
     vocabulary = relabelling.vocabulary
     for side, counts in (("true labels", vocabulary.true), ("predicted labels", vocabulary.predicted)):
         yield (
@@ -153,7 +187,7 @@ def _class_facts(run: Run, name: str, scheme: Scheme) -> Iterator[Fact]:
         yield "read", ", ".join(changed[:10]) + f" and {len(changed) - 10:,} more" * (len(changed) > 10)
     scheme = scheme.with_depth(scheme.longest_path(vocabulary.labels))
     relabelling.apply(scheme, Slicing(name), Dictionary())
-    check_overlap(set(vocabulary.true), set(vocabulary.predicted), sum(vocabulary.true.values()), vocabulary, "")
+    check_overlap(vocabulary, sum(vocabulary.true.values()))
     scheme.check_class_weights(vocabulary.labels)
     for reference in scheme.references:
         unknown = sorted(vocabulary.labels - reference.true.keys())

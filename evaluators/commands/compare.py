@@ -4,10 +4,10 @@ import logging
 from datetime import date
 
 from evaluators.errors import InputError, listing
+from evaluators.ingest.label_faults import known_labels
 from evaluators.ingest.rows import predictions
 from evaluators.metrics.comparison import Cell, Comparison, differences
 from evaluators.metrics.templates import macro
-from evaluators.pipeline.relabel import known_labels
 from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from evaluators.alerts.notification import send
 from evaluators.config.project import Project
+from evaluators.drafts import replacing
 from evaluators.errors import WarehouseError
 from evaluators.report.digest import weekly_digest
 from evaluators.state.marks import Memos
@@ -13,9 +14,8 @@ from evaluators.warehouse.publish import open_marts
 
 def write_digest(project: Project) -> str:
     text = _digest(project)
-    draft = project.output_folder / ".digest.md.new"
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(project.output_folder / "digest.md")
+    with replacing(project.output_folder / "digest.md") as draft:
+        draft.write_text(text, encoding="utf-8")
     return text
 
 
@@ -28,7 +28,12 @@ def send_digest(session: Run) -> list[str]:
         memo = f"digest week {channel.url_env} {channel.models}"
         if memos.get(memo) == monday:
             continue
-        if failure := send(channel, "classwatch: the weekly digest", _digest(session.project, channel.models)):
+        # Until all of a channel's URLs have been reached, the week is followed by the keys of those that were.
+        week, _, keys = (memos.get(memo) or "").partition("#")
+        reached = set(keys.split()) if week == monday else set()
+        text = _digest(session.project, channel.models)
+        if failure := send(channel, "classwatch: the weekly digest", text, "info", reached):
+            memos.set(memo, f"{monday}#{' '.join(sorted(reached))}")
             failures.append(failure)
         else:
             memos.set(memo, monday)

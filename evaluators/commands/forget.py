@@ -5,12 +5,13 @@ from datetime import date
 
 from evaluators.errors import InputError, listing
 from evaluators.ingest.history import History
-from evaluators.ingest.ledger import ledger_table
+from evaluators.ingest.late_labels import SEEN
 from evaluators.pipeline.publish import write_outputs
+from evaluators.state.dropping import drop_rows
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse import publish as marts
-from evaluators.warehouse.engine import own_tables, windowed_tables
+from evaluators.warehouse.engine import ledger_table
 
 
 def stored_days(run: Run, name: str, first: date, last: date) -> list[date]:
@@ -26,29 +27,23 @@ def forget_days(run: Run, name: str, days: list[date]) -> None:
     for step in ("count", "ledger"):
         Marks(engine, name, step).reopen(days)
     Memos(engine, name).set("surveyed with", "")
-    for table in ("days", "raw_cells", "measure_sums", "rejected_rows"):
+    for table in ("history", "raw_cells", "measure_sums", "rejected_rows"):
         engine.replace(table, engine.model_days(name, days))
 
 
 def forget_expired_labels(run: Run, name: str) -> None:
-    """The labels from files that are gone. The next run recounts every day that still has rows."""
+    """Those that the source no longer holds. The next run recounts every day that still has rows."""
     engine = run.engine
-    present = json.loads(Memos(engine, name).get("label parts") or "{}")
+    present = json.loads(Memos(engine, name).get(SEEN) or "{}")
     Marks(engine, name, "count").reopen(Marks(engine, name, "ledger").days)
-    engine.replace("late_labels", f"{engine.of_model(name)} and not {engine.among('part', present)}")
+    engine.replace("late_labels", f"{engine.of_model(name)} and (is_withdrawn or not {engine.among('part', present)})")
 
 
 def forget_model(run: Run, name: str) -> None:
     engine = run.engine
-    tables = [table for table, schema in own_tables().items() if "model_name" in schema.columns]
-    # What says that work was done goes first, and `runs` last, so that a killed call can be repeated.
-    ordered = ["memos", "marks", *(t for t in tables if t not in ("series", "runs", "published")), *windowed_tables()]
-    present = engine.tables()
-    for table in [*dict.fromkeys(ordered), "fct_scorecard", "fct_volume"]:
-        if table in present:
-            engine.replace(table, engine.of_model(name))
+    drop_rows(engine, name, kept=["runs"])  # it goes last, so that a killed call can be repeated
     engine.drop_table(ledger_table(name))
     if run.project.marts_path.exists():
-        marts.publish(engine, run.project.marts_path, {name: marts.Edition("", {}, date.min)})
+        marts.publish(engine, run.project.marts_path, {name: marts.REMOVED})
         write_outputs(run)
     engine.replace("runs", engine.of_model(name))

@@ -34,6 +34,7 @@ Source = str | list[str] | TableSource
 class Model(Options):
     predictions: Source
     labels: Source | None = None
+    renamed_from: str | None = None
     filter: dict[str, str | list[str]] = field(default_factory=dict)
     segments: list[str] = field(default_factory=list)
     shadow_versions: list[str] = field(default_factory=list)
@@ -87,6 +88,9 @@ class Project:
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise InputError(f"timezone '{self.timezone}' is unknown: use a name such as Europe/Paris") from None
+        names = [*self.models, *filter(None, (model.renamed_from for model in self.models.values()))]
+        if taken := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"renamed_from names '{taken[0]}', which another model, or this one, still uses")
         for channel in self.notify:
             self.select(channel.models or [])
 

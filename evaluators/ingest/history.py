@@ -2,89 +2,112 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from datetime import date, datetime
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, NamedTuple
 
 from evaluators.config.project import Model
 from evaluators.digest import digest
 from evaluators.errors import listing
-from evaluators.sources.log import PartDay
+from evaluators.sources.parts import PartDay
 from evaluators.warehouse.engine import Engine
 
-QUARANTINE_SHARE = 0.05
-QUARANTINE_ROWS = 20
-# Older rows than this share of a day are strays, and do not show that the source still reaches back.
-STRAY_SHARE = 0.05
+# A large loss of rows, unusable rows, or labels on one side that would give a wrong score.
+Blame = Literal["loss", "rows", "predictions", "truth"]
+
+
+class Fault(NamedTuple):
+    blame: Blame
+    cause: str
+
+
+class Piece(NamedTuple):
+    """One file's or table's share of a day."""
+
+    rows: int
+    checksum: str
 
 
 @dataclass(frozen=True)
 class Extent:
-    """What the source holds of one day, over all its parts."""
+    """What the source holds of one day, by part. `copies` are further files, whose rows are among those."""
 
-    rows: int
-    first_at: datetime
-    last_at: datetime
-    checksum: int
-    parts: frozenset[str]
+    pieces: dict[str, Piece]
+    copies: frozenset[str] = frozenset()
+
+    @property
+    def parts(self) -> frozenset[str]:
+        return frozenset(self.pieces)
+
+    @property
+    def rows(self) -> int:
+        return sum(piece.rows for piece in self.pieces.values())
+
+    @property
+    def checksum(self) -> int:
+        return sum(int(piece.checksum) for piece in self.pieces.values())
+
+
+NOTHING = Extent({})
 
 
 @dataclass
 class Day:
+    """A row of the `history` table, which describes the columns."""
+
     day: date
-    source_rows: int
-    first_at: datetime
-    last_at: datetime
     state: Literal["live", "retained", "frozen"] = "live"
+    basis: str = "{}"
+    source_rows: int = 0
+    source_checksum: str = "0"
+    fewest_rows: int = 0
     reading: str | None = None
     stamp: str | None = None
-    rows_read: int | None = None
+    rows_read: int = 0
     rows_duplicate: int = 0
-    rows_conflicting: int = 0
     rows_rejected: int = 0
-    stray_rows: int = 0
-    is_quarantined: bool = False
+    fault: str | None = None
+    blame: Blame | None = None
+    held_rows: int = 0
+    held_duplicates: int = 0
+
+    @property
+    def counted_from(self) -> Extent:
+        return Extent({part: Piece(*piece) for part, piece in json.loads(self.basis).items()})
+
+    @counted_from.setter
+    def counted_from(self, extent: Extent) -> None:
+        self.basis = json.dumps(extent.pieces, sort_keys=True)
 
     @property
     def segments(self) -> list[str]:
         return list(json.loads(self.reading or "{}").get("segments", []))
 
-    def is_whole_in(self, extent: Extent | None) -> bool:
-        return bool(
-            extent
-            and extent.rows >= self.source_rows
-            and extent.first_at <= self.first_at
-            and extent.last_at >= self.last_at
-        )
+    def hold(self, fault: Fault, rows: int, duplicates: int = 0) -> None:
+        """Quarantine a delivery. The day keeps its last good counts."""
+        self.blame, self.fault = fault.blame, f"{self.day} is quarantined: {fault.cause}"
+        self.held_rows, self.held_duplicates = rows, duplicates
 
-    def fault(self, model: Model) -> str | None:
-        """Why the day must be quarantined, if it must."""
-        bad, read = self.rows_rejected + self.rows_conflicting, self.rows_read or 0
-        if bad < QUARANTINE_ROWS or bad <= QUARANTINE_SHARE * read or self.day in model.accept_days:
-            return None
-        causes = [
-            f"{self.rows_rejected:,} were rejected (the warehouse's rejected_rows says why)" * bool(self.rows_rejected),
-            f"{self.rows_conflicting:,} reuse an id for a different prediction" * bool(self.rows_conflicting),
-        ]
-        return (
-            f"{self.day} is quarantined: of {read:,} rows, {' and '.join(filter(None, causes))}. "
-            f"Mend the log, or add accept_days: [{self.day}]."
-        )
+    def release(self) -> None:
+        self.blame, self.fault, self.held_rows, self.held_duplicates = None, None, 0, 0
+
+    def was_read_otherwise(self, model: Model, zone: str) -> list[str]:
+        """How its counts differ from those that today's settings would give, apart from segments."""
+        then, now = json.loads(self.reading or "{}"), json.loads(reading_of(model, zone))
+        kept = {
+            "timezone": f"it keeps the time zone {then.get('timezone')}",
+            "columns": "it keeps the earlier columns, filter and loss tiers",
+        }
+        return [text for name, text in kept.items() if then and then[name] != now[name]]
 
     def note(self, model: Model, zone: str) -> str | None:
-        if self.is_quarantined:
-            return self.fault(model) or "The day was quarantined, and its rows have since expired."
-        then, now = json.loads(self.reading or "{}"), json.loads(reading_of(model, zone))
-        if self.state == "live" or not then:
-            return None
-        missing = [name for name in model.segments if name not in self.segments]
-        limits = [
-            f"it has no segment {listing(missing)}" * bool(missing),
-            f"it keeps the time zone {then['timezone']}" * (then["timezone"] != zone),
-            "it keeps the earlier columns, filter and loss tiers" * (then["columns"] != now["columns"]),
-        ]
-        return f"The day's rows have expired, so {' and '.join(filter(None, limits))}." if any(limits) else None
+        if self.fault or self.state == "live" or not self.reading:
+            return self.fault
+        limits = self.was_read_otherwise(model, zone)
+        if missing := [name for name in model.segments if name not in self.segments]:
+            limits.insert(0, f"it has no segment {listing(missing)}")
+        return f"The day's rows have expired, so {' and '.join(limits)}." if limits else None
 
 
 def reading_of(model: Model, zone: str) -> str:
@@ -95,85 +118,57 @@ def reading_of(model: Model, zone: str) -> str:
 
 class History:
     def __init__(self, engine: Engine, model_name: str) -> None:
-        self._engine, self._model_name = engine, model_name
-        found = engine.rows(f"select * from days where {engine.of_model(model_name)} order by day")
+        self._engine, self.model_name = engine, model_name
+        found = engine.rows(f"select * from history where {engine.of_model(model_name)} order by day")
         self.days = {row["day"]: Day(**{k: v for k, v in row.items() if k != "model_name"}) for row in found}
         self._saved = self._rows()
 
     @property
     def counted(self) -> list[Day]:
-        return [day for _, day in sorted(self.days.items()) if day.rows_read is not None]
+        """The days that the marts show: those with counts, and those that are held back."""
+        return [day for _, day in sorted(self.days.items()) if day.stamp or day.fault]
 
     def in_state(self, state: str) -> list[date]:
         return sorted(day.day for day in self.days.values() if day.state == state)
+
+    def expire(self, day: Day, is_in_ledger: bool) -> None:
+        """A fault goes with the rows that had it, and so does a day that was never sound."""
+        if not (is_in_ledger and day.blame == "truth"):
+            day.release()
+        day.state = "retained" if is_in_ledger else "frozen"
+        if not (is_in_ledger or day.stamp):
+            del self.days[day.day]
 
     def save(self) -> None:
         rows = self._rows()
         changed = [day for day in rows.keys() | self._saved.keys() if rows.get(day) != self._saved.get(day)]
         if changed:
-            where = self._engine.model_days(self._model_name, changed)
-            self._engine.write("days", where, [rows[day] for day in changed if day in rows])
+            where = self._engine.model_days(self.model_name, changed)
+            self._engine.write("history", where, [rows[day] for day in changed if day in rows])
         self._saved = rows
 
     def _rows(self) -> dict[date, dict[str, object]]:
-        return {day: asdict(state) | {"model_name": self._model_name} for day, state in self.days.items()}
+        return {day: vars(state) | {"model_name": self.model_name} for day, state in self.days.items()}
 
-    def expiring(self, before: Sequence[PartDay], after: Sequence[PartDay]) -> list[Day]:
-        """The live days that lost rows to retention, as opposed to an edit.
 
-        Retention takes the oldest rows: whole files, or the start of a rolling file or table. A day
-        that lost rows while older days are still there was edited, and is restated.
-        """
-        old, new = extents(before), extents(after)
-        surviving, spans = {day.part for day in after}, _spans(before)
-        emptied = {day.part for day in after if not day.row_count}
-        expiring, intact = [], 0
-        for day in (self.days[when] for when in self.in_state("live")):
-            now, parts = new.get(day.day), old[day.day].parts if day.day in old else frozenset()
-            left = parts - (now.parts if now else frozenset())
-            # A day's own file that is still there, but empty, was emptied on purpose.
-            lost_part = any(part not in surviving or part not in emptied or spans[part] > 1 for part in left)
-            rolled = bool(now and now.first_at > day.first_at and now.rows < day.source_rows) and any(
-                spans[part] > 1 for part in parts
-            )
-            is_mended = day.is_quarantined and (now is not None or day.stamp is None)
-            is_oldest = intact <= STRAY_SHARE * day.source_rows
-            if is_oldest and (lost_part or rolled) and not day.is_whole_in(now) and not is_mended:
-                expiring.append(day)
-            elif now:
-                intact += now.rows
-        return expiring
+def stored_parts(engine: Engine, model_name: str) -> list[PartDay]:
+    found = engine.rows(f"select * from parts where {engine.of_model(model_name)}")
+    return [PartDay(**{k: v for k, v in row.items() if k != "model_name" and v is not None}) for row in found]
 
-    def follow(self, source: dict[date, Extent]) -> None:
-        """Note what the source now holds. An expired day comes back only when it is whole again."""
-        for when, extent in source.items():
-            day = self.days.setdefault(when, Day(when, extent.rows, extent.first_at, extent.last_at))
-            if day.state == "live" or day.is_whole_in(extent):
-                day.state, day.source_rows = "live", extent.rows
-                day.first_at, day.last_at = extent.first_at, extent.last_at
-        for when, day in self.days.items():
-            day.stray_rows = source[when].rows if when in source and day.state != "live" else 0
+
+def by_day(parts: Iterable[PartDay]) -> dict[date, list[PartDay]]:
+    groups = defaultdict(list)
+    for part in parts:
+        if part.day:
+            groups[part.day].append(part)
+    return dict(groups)
 
 
 def extents(parts: Iterable[PartDay]) -> dict[date, Extent]:
-    by_day = defaultdict(list)
-    for part in parts:
-        if part.day:
-            by_day[part.day].append(part)
     return {
         day: Extent(
-            sum(part.row_count for part in found),
-            min(part.first_at for part in found if part.first_at),
-            max(part.last_at for part in found if part.last_at),
-            sum(int(part.checksum) for part in found),
-            frozenset(part.part for part in found),
+            {own.part: Piece(own.row_count, own.checksum) for own in found if not own.is_copy},
+            frozenset(own.part for own in found if own.is_copy),
         )
-        for day, found in by_day.items()
+        for day, found in by_day(parts).items()
     }
-
-
-def _spans(parts: Iterable[PartDay]) -> dict[str, int]:
-    spans: dict[str, int] = defaultdict(int)
-    for part in parts:
-        spans[part.part] += bool(part.day)
-    return spans

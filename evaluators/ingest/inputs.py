@@ -35,3 +35,8 @@ def open_log(run: Run, model: Model, zone: str | None = None, extras: Sequence[s
 def in_engine(run: Run, source: Source, query: str) -> str:
     """A query over a source, as a relation that the engine can select from."""
     return run.engine.from_workbench(query) if source.is_local else f"({query})"
+
+
+def open_labels(run: Run, name: str) -> Source | None:
+    model = run.project.models[name]
+    return open_source(run, model.labels, model) if model.labels else None

@@ -5,18 +5,17 @@ from contextlib import contextmanager
 from datetime import date
 
 from evaluators.config.project import Model
-from evaluators.ingest.history import History, extents
+from evaluators.ingest.history import History, extents, stored_parts
 from evaluators.ingest.inputs import open_log
 from evaluators.ingest.ledger import Ledger
 from evaluators.ingest.repeats import find_repeats
 from evaluators.ingest.selection import Selection
-from evaluators.ingest.survey import stored_parts
 from evaluators.metrics.templates import Vars, render
 from evaluators.sources.fields import select_list
 from evaluators.sources.log import field_name
 from evaluators.state.marks import Marks
-from evaluators.state.migrations import blank_log_views
 from evaluators.state.run import Run
+from evaluators.warehouse.engine import blank_log_views
 
 
 def slots(model: Model, extras: Sequence[str] = ()) -> dict[str, dict[str, str]]:
@@ -37,8 +36,9 @@ def exposed(run: Run, selections: Sequence[Selection], with_ids: bool = False) -
     try:
         engine.replace("repeated_keys", "true")
         views = [_log_rows(run, s, families, numbered, with_ids) for s, families in zip(selections, own, strict=True)]
-        engine.create_view("log_rows", " union all ".join(view for view, _ in views))
-        if labels := [s.ledger.labels_for(s.days) for s in selections if s.ledger]:
+        if views:
+            engine.create_view("log_rows", " union all ".join(view for view, _ in views))
+        if labels := [selection.labels for selection in selections if selection.labels]:
             engine.create_view("log_labels", " union all ".join(labels))
         yield {"numbered_columns": numbered, "holds": sorted({name for _, holds in views for name in holds})}
     finally:
@@ -53,20 +53,24 @@ def predictions(run: Run, name: str, days: Sequence[date], extras: Sequence[str]
     only the ledger still has give no extras.
     """
     model, history = run.project.models[name], History(run.engine, name)
-    log, source = run.logs.get(name), extents(stored_parts(run.engine, name))
+    log, parts = run.logs.get(name), stored_parts(run.engine, name)
     if log is None or not set(extras) <= set(log.extras):
         log = open_log(run, model, extras=extras)
+    for part in parts:
+        if part.broken_lines:
+            log.source.forgive(part.part)
     ledger = Ledger(run, name, Marks(run.engine, name, "count")) if model.labels else None
     wanted, in_ledger = set(days), ledger.marks.done if ledger else {}
-    known = [day for day in history.counted if day.day in wanted and not day.is_quarantined]
-    present = log.source.signatures().keys()
+    known = [day for day in history.counted if day.day in wanted and not day.fault]
+    source, present = extents(parts), log.source.signatures().keys()
     live = {
         d.day: source[d.day] for d in known if d.state == "live" and d.day in source and source[d.day].parts <= present
     }
-    sizes = {d.day: d.source_rows for d in known if d.day in live or d.day in in_ledger}
+    sizes = {d.day: d.rows_read for d in known if d.day in live or d.day in in_ledger}
     # What this run has just counted needs no second search. At any other time the log may have changed.
     may_repeat = name not in run.logs or any(day.rows_duplicate or day.day > run.through for day in known)
-    selection = Selection(name, log, sizes, live if extras or not ledger else {}, ledger, extras, may_repeat)
+    labels = ledger.labels_for(sizes) if ledger else None
+    selection = Selection(name, log, sizes, live if extras or not ledger else {}, labels, extras, may_repeat)
     with log.source.errors(), exposed(run, [selection], with_ids=True) as variables:
         kind = run.engine.kind
         staged = render("stg_predictions", kind, variables, ref=lambda model_name: f"({render(model_name, kind)})")
@@ -86,11 +90,11 @@ def _log_rows(
         return f"cast(null as {kind})"
 
     names = {slot: field_name(family, name) for family, members in own.items() for slot, name in members.items()}
-    needs_ids = with_ids or row_key or selection.ledger is not None
+    needs_ids = with_ids or row_key or selection.labels
     fields = {
         "model_name": f"cast({engine.quote(selection.name)} as {engine.string})",
         **{name: name for name in ("day", "predicted_at", "model_version", "true_label", "predicted_label")},
-        **{name: name for name in ("weight", "loss", "rejection")},
+        **{name: name for name in ("weight", "loss", "rejection", "instant")},
         # Where ids change nothing, leaving them out spares the scan its widest column.
         "prediction_id": "prediction_id" if needs_ids else null(engine.string),
         "row_key": row_key or null("bigint"),
@@ -98,9 +102,9 @@ def _log_rows(
     }
     holds = {
         "repeats": row_key,
-        "late_labels": selection.ledger,
+        "late_labels": selection.labels,
         # A ledger's rows may have been read with other settings.
-        "weights": selection.ledger or any(map(log.has_weights, selection.tables)),
-        "loss": selection.ledger or log.model.uses_loss,
+        "weights": selection.labels or any(map(log.has_weights, selection.tables)),
+        "loss": selection.labels or log.model.uses_loss,
     }
     return f"select {select_list(fields)} from {rows} as logged", [name for name, held in holds.items() if held]

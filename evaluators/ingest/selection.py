@@ -1,17 +1,31 @@
 """Some days of one model, and the SQL for their rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
 from evaluators.ingest.history import Extent
 from evaluators.ingest.inputs import in_engine
-from evaluators.ingest.ledger import Ledger, ledger_table
 from evaluators.sources.fields import select_list
 from evaluators.sources.log import Log, field_name
 from evaluators.sources.table import Table
 from evaluators.state.run import Run
+from evaluators.warehouse.engine import ledger_table
+
+
+def log_rows(log: Log, days: Mapping[date, Extent], columns: str) -> str:
+    """A query for these days' rows, to be run where the log is."""
+    queries, copies = [], {part for extent in days.values() for part in extent.copies}
+    for table in log.tables({part for extent in days.values() for part in extent.pieces}):
+        filters = [log.on_days(table, days)]
+        # A file can be a copy on one day, and the only source of another.
+        for number, part in table.parts.items():
+            if part in copies:
+                copied = [day for day, extent in days.items() if part in extent.copies]
+                filters.append(f"not (part = {number} and {table.dialect.on_days(copied)})")
+        queries.append(f"select {columns} from {table.sql} as typed where {' and '.join(filters)}")
+    return " union all ".join(queries)
 
 
 @dataclass(frozen=True)
@@ -22,7 +36,7 @@ class Selection:
     log: Log
     days: dict[date, int]  # with their numbers of rows
     from_source: dict[date, Extent]
-    ledger: Ledger | None
+    labels: str | None = None  # a query for the late labels that apply
     extras: Sequence[str] = ()
     # False where the days' count has already shown that no id repeats.
     may_repeat: bool = True
@@ -42,10 +56,8 @@ class Selection:
         live = [day for day in days if day in self.from_source]
         queries = []
         if live:
-            union = " union all ".join(
-                f"select {', '.join([*kept, *extras])}, id_number from {table.sql} as typed "
-                f"where {log.on_days(table, live)}"
-                for table in log.tables({part for day in live for part in self.from_source[day].parts})
+            union = log_rows(
+                log, {day: self.from_source[day] for day in live}, ", ".join([*kept, *extras, "id_number"])
             )
             queries.append(f"select * from {in_engine(run, log.source, union)} as delivered")
         if len(live) < len(days) or not days:

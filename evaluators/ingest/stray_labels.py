@@ -35,5 +35,6 @@ def report_stray_labels(
 
 
 def withdraw_stray_labels(memos: Memos) -> None:
-    memos.withdraw("late_labels")
+    for check in ("late_labels", "unreadable_labels", "broken_labels"):
+        memos.withdraw(check)
     memos.drop(_TALLIES)

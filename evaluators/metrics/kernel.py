@@ -8,7 +8,7 @@ import duckdb
 from evaluators.dialect import DUCKDB
 from evaluators.metrics.dictionary import Dictionary
 from evaluators.metrics.dynamic import ClassDay, Pool
-from evaluators.metrics.labels import Vocabulary
+from evaluators.metrics.labels import Vocabulary, check_overlap
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import KERNEL_INPUTS, schemas
@@ -36,6 +36,9 @@ class Kernel:
         self._built = {"kernel_cells"}
         relabelling = Relabelling(connection, raw, scheme, known or Vocabulary())
         self.vocabulary = relabelling.vocabulary
+        if known is None:  # stored days were judged as they were counted
+            scheme.rules.check(self.vocabulary, self.vocabulary)
+            check_overlap(self.vocabulary, sum(self.vocabulary.true.values()))
         labels = self.vocabulary.labels
         scheme.check_class_weights(labels)
         self.scheme = scheme = scheme.with_depth(scheme.longest_path(labels))

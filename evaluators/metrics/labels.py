@@ -76,11 +76,6 @@ class LabelRules:
             ("true", new.true, known.predicted),
         ):
             self._check_kind(side, counts, other)
-        if len(known.labels) > MAX_CLASSES:
-            raise InputError(
-                f"There are over {MAX_CLASSES:,} different labels, which is the limit. "
-                "Check that the label columns do not hold ids or free text."
-            )
         strangers = new.true.keys() - known.predicted.keys() - self.declared
         unclear = sorted(label for label in strangers if label.casefold() in _NULL_LIKE)
         if unclear and self.options.null_values is None:
@@ -108,13 +103,25 @@ class LabelRules:
             )
 
 
-def check_overlap(true: set[str], predicted: set[str], rows: int, known: Vocabulary, where: str) -> None:
-    """Ids against names would score 0, and that is not the model's fault."""
-    apart = predicted.isdisjoint(known.true) or true.isdisjoint(known.predicted)
-    if rows >= DISJOINT_ROWS and true and predicted and apart:
+def is_doubtful(label: str) -> bool:
+    """Only such labels can make `LabelRules.check` refuse."""
+    return bool(_FRACTION.search(label)) or looks_like_list(label) or label.casefold() in _NULL_LIKE
+
+
+def check_size(labels: Collection[str]) -> None:
+    if len(labels) > MAX_CLASSES:
         raise InputError(
-            f"True labels ({listing(sorted(true), 3)}) and predicted labels "
-            f"({listing(sorted(predicted), 3)}) have nothing in common over {rows:,} rows{where}. "
+            f"There are over {MAX_CLASSES:,} different labels, which is the limit. "
+            "Check that the label columns do not hold ids or free text."
+        )
+
+
+def check_overlap(own: Vocabulary, rows: int) -> None:
+    """Ids against names would score 0, and that is not the model's fault."""
+    if rows >= DISJOINT_ROWS and own.true and own.predicted and own.true.keys().isdisjoint(own.predicted):
+        raise InputError(
+            f"True labels ({listing(sorted(own.true), 3)}) and predicted labels "
+            f"({listing(sorted(own.predicted), 3)}) have nothing in common over {rows:,} rows. "
             "If they are two spellings of the same classes, pair them with label_map (--label-map OLD=NEW)."
         )
 

@@ -12,7 +12,7 @@ from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
 from evaluators.metrics.dictionary import ALL, Dictionary, Series
 from evaluators.metrics.label_sets import split_label_sets
-from evaluators.metrics.labels import MAX_CLASSES, Vocabulary, check_overlap, normalise
+from evaluators.metrics.labels import MAX_CLASSES, Vocabulary, check_size, normalise
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import KERNEL_INPUTS, Row, Schema, schemas
 from evaluators.metrics.templates import render
@@ -48,6 +48,11 @@ def slice_name(value: str) -> str:
     return {"": NONE, ALL: f"({ALL})"}.get(value, value)
 
 
+def too_many_values(segment: str, count: int) -> str | None:
+    limit = f"a segment or group may have {MAX_SEGMENT_VALUES:,}. Use a coarser column."
+    return f"'{segment}' has {count:,} different values; {limit}" if count > MAX_SEGMENT_VALUES else None
+
+
 def read_vocabulary(connection: duckdb.DuckDBPyConnection, raw: str, scheme: Scheme) -> Vocabulary:
     """The labels as written in a relation shaped like `raw_cells`."""
     options = scheme.options
@@ -70,19 +75,17 @@ class Relabelling:
         self._written = read_vocabulary(connection, raw, scheme)
         self.readings = {written: scheme.rules.resolve(written) for written in sorted(self._written.labels)}
         resolve = scheme.rules.resolve_counts
-        new = Vocabulary(resolve(self._written.true), resolve(self._written.predicted))
-        self.vocabulary = known | new
-        scheme.rules.check(new, self.vocabulary)
+        self.vocabulary = known | Vocabulary(resolve(self._written.true), resolve(self._written.predicted))
 
     def apply(self, scheme: Scheme, slicing: Slicing, dictionary: Dictionary) -> dict[str, str]:
         """Queries for the new rows of `cells` and `row_totals`."""
         connection = self._connection
+        check_size(self.vocabulary.labels)
         put(connection, _SPELLINGS, self._spellings(scheme, dictionary))
         put(connection, _SLICES, self._slices(scheme, slicing, dictionary))
         kind = "multilabel" if scheme.options.is_multilabel else "relabel"
         cells, totals = (render(f"{kind}_{part}", raw=self._raw) for part in ("cells", "totals"))
         connection.execute(f"create or replace temp table new_cells as {cells}")
-        self._check_overlap(dictionary)
         in_volume = "series_id in (select series_id from slices where counts_in_volume)"
         totals = f"(select *, {in_volume} as counts_in_volume from ({totals}))"
         return {
@@ -104,12 +107,8 @@ class Relabelling:
             f"where {DUCKDB.among('segment_name', [ALL, *slicing.segments])} order by all",
         )
         for name in slicing.segments:
-            values = {row["segment_value"] for row in found if row["segment_name"] == name}
-            if len(values) > MAX_SEGMENT_VALUES:
-                raise InputError(
-                    f"'{name}' has {len(values):,} different values; a segment or group may have "
-                    f"{MAX_SEGMENT_VALUES:,}. Use a coarser column."
-                )
+            if cause := too_many_values(name, len({r["segment_value"] for r in found if r["segment_name"] == name})):
+                raise InputError(cause)
         for row in found:
             name = row["segment_name"]
             value = ALL if name == ALL else slice_name(normalise(row["segment_value"]))
@@ -121,22 +120,6 @@ class Relabelling:
                         "series_id": dictionary.series_id(series),
                         "counts_in_volume": name == ALL and position == 0,
                     }
-
-    def _check_overlap(self, dictionary: Dictionary) -> None:
-        every_group_hits = (
-            "select bool_and(has_hits) from (select coalesce(bool_or(true_class = predicted_class), false) "
-            "as has_hits from new_cells where is_labeled group by series_id, day)"
-        )
-        if self._connection.execute(every_group_hits).fetchall() == [(True,)]:
-            return
-        labels = {class_id: label for label, class_id in dictionary.classes.items()}
-        for group in fetch(self._connection, render("groups_without_hits")):
-            true, predicted = (
-                {labels[class_id] for class_id in group[side] if class_id is not None}
-                for side in ("true_classes", "predicted_classes")
-            )
-            where = f" on {group['day']}" if group["day"] else ""
-            check_overlap(true, predicted, group["row_count"] or 0, self.vocabulary, where)
 
 
 def _shaped(table: str, relation: str, model_name: str) -> str:

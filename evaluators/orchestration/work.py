@@ -82,11 +82,12 @@ def _open(order: Order, lease_seconds: float) -> AbstractContextManager[Run]:
 def _opened(run: Run, name: str) -> list[str]:
     """The open incidents that no earlier DAG run saw. Each is filed under its finder, so a retry agrees."""
     memos = Memos(run.engine, name)
-    seen = json.loads(memos.get("incident finders") or "{}")
+    # An id is the model's name, which may change, and the opening day.
+    seen = {key.rpartition(":")[2]: run_id for key, run_id in json.loads(memos.get("incident finders") or "{}").items()}
     still_open = run.engine.rows(
         f"select incident_id from fct_incidents where {run.engine.of_model(name)} and closed_on is null"
     )
-    finders = {row["incident_id"]: seen.get(row["incident_id"], run.id) for row in still_open}
+    finders = {row["incident_id"]: seen.get(row["incident_id"].rpartition(":")[2], run.id) for row in still_open}
     memos.set("incident finders", json.dumps(finders, sort_keys=True))
     return sorted(incident for incident, finder in finders.items() if finder == run.id)
 

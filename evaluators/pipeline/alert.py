@@ -4,6 +4,7 @@ import logging
 from datetime import date
 
 from evaluators.digest import digest
+from evaluators.pipeline.review import refresh_queue
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 
@@ -11,22 +12,26 @@ logger = logging.getLogger("classwatch")
 
 
 def alert(run: Run) -> None:
-    today = run.today
-    for name in run.models:
-        model, memos = run.project.models[name], Memos(run.engine, name)
-        settings = digest(model.alerts, model.class_weights)
-        scored = Marks(run.engine, name, "score").done
-        wanted = {day: digest(mark, settings, day < today) for day, mark in scored.items()}
-        in_force = [accepted.on <= today for accepted in model.alerts.accept]
-        inputs = digest(memos.get("scored from"), wanted, model.review_columns, in_force)
-        if scored and (memos.get("alerted from") != inputs or run.full_refresh):
-            logger.info("Looking for incidents in %s", name)
-            memos.set("alerted from", "")
-            _alert(run, name, wanted)
-            memos.set("alerted from", inputs)
+    run.each(_alert)
+    for name in run.records:
+        with run.guard(name):
+            refresh_queue(run, name)
 
 
-def _alert(run: Run, name: str, wanted: dict[date, str]) -> None:
+def _alert(run: Run, name: str) -> None:
+    model, memos, today = run.project.models[name], Memos(run.engine, name), run.today
+    settings = digest(model.alerts, model.class_weights)
+    scored = Marks(run.engine, name, "score").done
+    wanted = {day: digest(mark, settings, day < today) for day, mark in scored.items()}
+    inputs = digest(memos.get("scored from"), wanted, [accepted.on <= today for accepted in model.alerts.accept])
+    if scored and (memos.get("alerted from") != inputs or run.full_refresh):
+        logger.info("Looking for incidents in %s", name)
+        memos.set("alerted from", "")
+        _assess(run, name, wanted)
+        memos.set("alerted from", inputs)
+
+
+def _assess(run: Run, name: str, wanted: dict[date, str]) -> None:
     from evaluators.pipeline.incidents import assess
 
     engine, marks = run.engine, Marks(run.engine, name, "alert")

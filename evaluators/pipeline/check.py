@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date
 from typing import TYPE_CHECKING
 
 from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.ingest.findings import SET_ASIDE
 from evaluators.ingest.history import History
 from evaluators.metrics.labels import spelling_finding
 from evaluators.state.marks import Marks, Memos
@@ -23,21 +25,22 @@ def check(run: Run) -> None:
     engine, docs = run.engine, run.project.output_folder / "data_docs"
     inputs = {name: _inputs(run, name) for name in run.records}
     due = [name for name in inputs if Memos(engine, name).get("checked from") != inputs[name] or not docs.exists()]
-    if not due or "fct_volume" not in engine.tables():
+    if not due or ("fct_volume" not in engine.tables() and len(run.models) == len(run.records)):
         return
-    logger.info("Checking the data")
+    if run.models:
+        logger.info("Checking the data")
     from evaluators.quality.checks import finding
     from evaluators.quality.results import validate
 
     # Data Docs are written whole, so they need the models that have not changed too.
     checks: dict[str, list[Check]] = {}
     for name in run.project.models:
-        record = run.records.get(name)
-        if record and record.status == "blocked":
-            checks[name] = [finding("required_columns", "unreadable input", run.through, record.message, "critical")]
-        else:
-            with suppress(InputError):  # of a model that this run leaves alone
+        if name in run.models or name not in run.records:
+            with run.guard(name):
                 checks[name] = list(_checks(run, name))
+        if name in run.records and name not in run.models:
+            cause = run.records[name].message
+            checks[name] = [finding("required_columns", "unreadable input", run.through, cause, "critical")]
     results = validate({name: own for name, own in checks.items() if own}, docs, run.scratch)
     for name in due:
         # A blocked model keeps its earlier results.
@@ -45,17 +48,21 @@ def check(run: Run) -> None:
         engine.write(
             "fct_data_quality", engine.of_model(name) + block * (name not in run.models), results.get(name, [])
         )
-        Memos(engine, name).set("checked from", inputs[name])
+        Memos(engine, name).set("checked from", inputs[name] if name in run.models else _inputs(run, name))
 
 
 def _inputs(run: Run, name: str) -> str:
     memos, record, history = Memos(run.engine, name), run.records[name], History(run.engine, name)
     facts = memos.get("scored from"), memos.findings
-    strays = [(day.day, day.stray_rows) for day in history.counted if day.stray_rows]
+    strays = _strays(history)
     block = record.status == "blocked" and record.message
     return digest(
         facts, strays, block, run.project.models[name].checks, run.through, run.today, run.full_refresh and run.id
     )
+
+
+def _strays(history: History) -> dict[date, int]:
+    return {day.day: day.source_rows for day in history.counted if day.state != "live" and day.source_rows}
 
 
 def _checks(run: Run, name: str) -> Iterator["Check"]:
@@ -77,7 +84,7 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
     yield from checks.label_checks(history, scheme)
     yield from checks.distribution_checks(history, scheme, drift, model.checks)
     for topic, text in (scheme.findings(set(history.labels)) | Memos(engine, name).findings).items():
-        yield checks.finding(topic, "findings", last, text)
+        yield checks.finding(topic, "findings", last, text, "critical" if topic in SET_ASIDE else "warning")
     for segment in model.segments:
         values = engine.rows(
             f"select distinct segment_value from fct_scorecard where {of_model} and segment_name = "
@@ -87,7 +94,7 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
         if alike:
             yield checks.finding("segment_case", "findings", last, alike)
             break
-    if strays := {day.day: day.stray_rows for day in History(engine, name).counted if day.stray_rows}:
+    if strays := _strays(History(engine, name)):
         yield checks.Check(
             "expired_rows",
             "source rows on an expired day",

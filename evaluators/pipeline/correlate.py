@@ -18,15 +18,18 @@ _UPKEEP = Upkeep("correlated from", ["fct_kpi_correlations"], ["kpis"])
 
 
 def correlate(run: Run) -> None:
-    for name in run.models:
-        model = run.project.models[name]
-        if model.kpis is None:
-            _UPKEEP.clear(run, name)
-        elif last_day := _last_complete_day(run, name):
-            reading = model.encoding, model.decimal, model.date_order, run.project.timezone
-            file = model.kpis, side_file_signature(model.kpis, run.project.root)
-            inputs = digest(Memos(run.engine, name).get("scored from"), file, reading, last_day)
-            _UPKEEP.refresh(run, name, inputs, partial(_correlations, run, name, model.kpis, last_day))
+    run.each(_correlate)
+
+
+def _correlate(run: Run, name: str) -> None:
+    model = run.project.models[name]
+    if model.kpis is None:
+        _UPKEEP.clear(run, name)
+    elif last_day := _last_complete_day(run, name):
+        reading = model.encoding, model.decimal, model.date_order, run.project.timezone
+        file = model.kpis, side_file_signature(model.kpis, run.project.root)
+        inputs = digest(Memos(run.engine, name).get("scored from"), file, reading, last_day)
+        _UPKEEP.refresh(run, name, inputs, partial(_correlations, run, name, model.kpis, last_day))
 
 
 def _last_complete_day(run: Run, name: str) -> date | None:

@@ -20,9 +20,7 @@ _UPKEEP = Upkeep("discovered from", ["fct_discovered_classes"], ["discovery"])
 
 
 def discover(run: Run) -> None:
-    for name in run.models:
-        with run.guard(name):
-            _discover(run, name)
+    run.each(_discover)
 
 
 def discoveries(engine: Engine, name: str) -> list[Discovery]:
@@ -41,7 +39,7 @@ def _discover(run: Run, name: str) -> None:
         _UPKEEP.clear(run, name, TABLES)
         return
     searches, declared = Searches(run, name), sorted(run.scheme(name).rules.declared)
-    inputs = digest(searches.wanted, searches.last_day, model.discovery, model.ramp, declared)
+    inputs = digest(searches.wanted, searches.last_day, model.discovery, model.ramp, declared, searches.live_marks)
     _UPKEEP.refresh(run, name, inputs, lambda: _follow(run, name, searches))
 
 
@@ -58,14 +56,19 @@ def _follow(run: Run, name: str, searches: Searches) -> Result:
     trails = follow(searches.sightings())
     if unknown := sorted(model.discovery.dismissals.keys() - {trail.label for trail in trails}):
         problems.append(f"discovery.dismiss names {listing(unknown)}, but no such class has been discovered.")
-    rows = [_row(trail, fate(trail, known, model.discovery, last_day), model.ramp, last_day) for trail in trails]
+    logged = searches.still_logged([member.day for trail in trails for member in trail.latest.members])
+    rows = [
+        _row(trail, fate(trail, known, model.discovery, last_day), model.ramp, last_day, logged) for trail in trails
+    ]
     return Result({"fct_discovered_classes": rows}, {"discovery": " ".join(filter(None, problems))})
 
 
-def _row(trail: Trail, discovery: Discovery, ramp: list[float], last_day: date) -> Row:
+def _row(
+    trail: Trail, discovery: Discovery, ramp: list[float], last_day: date, logged: Collection[tuple[date, str]]
+) -> Row:
     latest = trail.latest
     unlabelled_first = sorted(latest.members, key=lambda member: member.labels is not None)
-    examples = [member.prediction_id for member in unlabelled_first if member.prediction_id][:EXAMPLES]
+    examples = [m.prediction_id for m in unlabelled_first if (m.day, m.prediction_id) in logged][:EXAMPLES]
     return {
         **{column: getattr(discovery, column) for column in ("label", "discovered_on", "closed_on", "became")},
         **{column: getattr(latest, column) for column in ("sample_rows", "share", "nearest_class", "separation")},

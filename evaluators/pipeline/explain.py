@@ -42,13 +42,16 @@ class Version:
 
 
 def explain(run: Run) -> None:
-    for name in run.models:
-        model = run.project.models[name]
-        if not (model.attributions or model.explainability):
-            _UPKEEP.clear(run, name)
-        elif Marks(run.engine, name, "score").done:
-            inputs = str(Memos(run.engine, name).get("scored from"))
-            _UPKEEP.refresh(run, name, inputs, partial(_explanations, run, name))
+    run.each(_explain)
+
+
+def _explain(run: Run, name: str) -> None:
+    model = run.project.models[name]
+    if not (model.attributions or model.explainability):
+        _UPKEEP.clear(run, name)
+    elif Marks(run.engine, name, "score").done:
+        inputs = str(Memos(run.engine, name).get("scored from"))
+        _UPKEEP.refresh(run, name, inputs, partial(_explanations, run, name))
 
 
 def _explanations(run: Run, name: str) -> Result:

@@ -16,7 +16,7 @@ from evaluators.metrics.class_days import ClassDays, Slice
 from evaluators.metrics.significance import Floats
 from evaluators.metrics.tables import Row, day_number
 from evaluators.pipeline.check import POOLED
-from evaluators.pipeline.review import review_queue
+from evaluators.pipeline.review import choose_focus
 from evaluators.pipeline.watched import watched_inputs
 from evaluators.state.run import Run
 from evaluators.warehouse.engine import Engine
@@ -71,10 +71,8 @@ def assess(run: Run, name: str, days: list[date], quiet: Collection[date]) -> di
     alerting = [d for d in diagnoses if d.incident.open_episodes and d.incident.severity != "info" and d.classes]
     worst = max(alerting, key=lambda d: (SEVERITIES.index(d.incident.severity), d.incident.opened), default=None)
     label, reason = (worst.classes[0], "alerting") if worst else (card["weakest_class"], "weakest")
-    tables["fct_review_queue"] = []
-    if headline and label is not None:
-        recent = [headline - timedelta(back) for back in range(WEEK)]
-        tables["fct_review_queue"] = review_queue(run, name, label, reason, recent)
+    recent = [headline - timedelta(back) for back in range(WEEK)] if headline and label is not None else []
+    choose_focus(run, name, label, reason, recent)
     return tables
 
 

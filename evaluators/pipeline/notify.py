@@ -10,10 +10,13 @@ logger = logging.getLogger("classwatch")
 
 
 def notify(run: Run) -> None:
-    for name in run.models:
-        for channel in run.project.notify:
-            if channel.models is None or name in channel.models:
-                _notify(run, name, channel)
+    run.each(_notify_all)
+
+
+def _notify_all(run: Run, name: str) -> None:
+    for channel in run.project.notify:
+        if channel.models is None or name in channel.models:
+            _notify(run, name, channel)
 
 
 def _notices(run: Run, name: str) -> list[Notice]:
@@ -32,21 +35,23 @@ def _notices(run: Run, name: str) -> list[Notice]:
 
 def _notify(run: Run, name: str, channel: Channel) -> None:
     engine, notices = run.engine, _notices(run, name)
-    where = f"{engine.of_model(name)} and channel = {engine.quote(channel.url_env)}"
+    # Until all of a channel's URLs have been reached, each one that was has a row, under the channel and its key.
+    where = f"{engine.of_model(name)} and split_part(channel, '#', 1) = {engine.quote(channel.url_env)}"
     told = engine.rows(f"select * from notifications where {where}")
     for notice in notices:
         incident = notice.incident
         if incident["closed_on"] or SEVERITIES.index(incident["severity"]) < SEVERITIES.index(channel.min_severity):
             continue
-        earlier = next((row for row in told if notice.repeats(row, notices)), None)
-        if earlier is None:
+        earlier = [row for row in told if notice.repeats(row, notices)]
+        reached, names = {row["channel"].partition("#")[2] for row in earlier}, [channel.url_env]
+        if "" not in reached:
             title = (
                 f"classwatch {incident['severity']}: {name}, {incident['likely_cause'].replace('_', ' ')} "
                 f"since {incident['opened_on']}"
             )
-            if failure := send(channel, title, incident["message"], incident["severity"]):
+            if failure := send(channel, title, incident["message"], incident["severity"], reached):
                 logger.warning("%s: a notification was not sent, as %s. The next run tries again.", name, failure)
-                continue
-        if (record := notice.record(channel)) != earlier:
-            told = [row for row in told if row is not earlier] + [dict(record)]
+                names = [f"{channel.url_env}#{key}" for key in sorted(reached)]
+        if (records := list(map(notice.record, names))) != earlier:
+            told = [row for row in told if row not in earlier] + records
             engine.write("notifications", where, told)

@@ -4,6 +4,7 @@ import logging
 from datetime import date, timedelta
 
 from evaluators.digest import digest
+from evaluators.pipeline.last_copy import note_tokens, refusal
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse import publish as marts
@@ -17,12 +18,25 @@ def publish(run: Run) -> None:
     stored = {
         row["model_name"] for row in run.engine.rows("select distinct model_name from marks where step = 'score'")
     }
-    if not stored and not project.marts_path.exists():
+    if not stored and not project.marts_path.exists() and len(run.models) == len(run.records):
         return
-    editions = {name: edition(run, name) for name in sorted(stored | run.records.keys())}
-    logger.info("Publishing")
-    marts.publish(run.engine, project.marts_path, editions)
-    write_outputs(run)
+    if run.models:
+        logger.info("Publishing")
+    places, editions = marts.places(run.engine, project.marts_path), dict[str, marts.Edition]()
+    for name in sorted(stored | run.records.keys()):
+        own = {name: edition(run, name)}
+        # The old name goes once the new one has scores to show.
+        if name in run.models and own[name].days and (old := project.models[name].renamed_from) and old not in stored:
+            own |= {old: marts.REMOVED} if any(place.volume(old) for place in places) else {}
+        if cause := next(filter(None, (refusal(run.engine, places, name, held) for held in own)), None):
+            if name in run.records:
+                run.record(name, status="blocked", message=f"{run.records[name].message or ''} {cause}".strip())
+            continue
+        note_tokens(run.engine, places, name, list(own), own[name].token)
+        editions |= own
+    if editions:
+        marts.publish(run.engine, project.marts_path, editions, places)
+        write_outputs(run)
 
 
 def edition(run: Run, name: str) -> marts.Edition:
@@ -47,6 +61,7 @@ def write_outputs(run: Run) -> None:
         return
     from evaluators.report.outputs import write_outputs
 
-    logger.info("Writing the report")
+    if run.models:
+        logger.info("Writing the report")
     with marts.open_marts(project.marts_path) as connection:
         write_outputs(connection, project.output_folder)

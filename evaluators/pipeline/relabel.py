@@ -1,13 +1,14 @@
 """Turn the changed days' cells as written into the kernel's cells."""
 
 import logging
-from collections.abc import Iterable
 from datetime import date
 
 from evaluators.digest import digest
+from evaluators.errors import InputError
+from evaluators.ingest.delivery import spelling_digest
 from evaluators.ingest.history import History
+from evaluators.ingest.label_faults import known_labels, stored_faults
 from evaluators.metrics.dictionary import Dictionary
-from evaluators.metrics.labels import Vocabulary
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.tables import Row
 from evaluators.state.marks import Marks, Memos
@@ -20,9 +21,7 @@ _STORED_ORDER = "day_number // 32, series_id, day_number"
 
 
 def relabel(run: Run) -> None:
-    for name in run.models:
-        with run.guard(name):
-            _relabel(run, name, History(run.engine, name))
+    run.each(_relabel)
 
 
 def load_dictionary(engine: Engine) -> Dictionary:
@@ -35,7 +34,8 @@ def save_dictionary(engine: Engine, dictionary: Dictionary) -> None:
             engine.write(table, "false", rows)
 
 
-def _relabel(run: Run, name: str, history: History) -> None:
+def _relabel(run: Run, name: str) -> None:
+    history = History(run.engine, name)
     engine, model, scheme = run.engine, run.project.models[name], run.scheme(name)
     marks, memos = Marks(engine, name, "relabel"), Memos(engine, name)
     versioned = engine.rows(
@@ -48,6 +48,12 @@ def _relabel(run: Run, name: str, history: History) -> None:
         settings = digest(slicing, spelling, sorted(scheme.rules.declared), scheme.tree_digest)
         return {day.day: digest(day.stamp, settings) for day in history.counted if day.stamp}
 
+    # Each day was judged as it was counted, but under the settings of that time.
+    if memos.get("spelled with") not in (None, spelling_digest(scheme)) and (
+        faults := stored_faults(run, name, wanted())
+    ):
+        raise InputError(f"{min(faults)}: {faults[min(faults)].cause}")
+    memos.set("spelled with", spelling_digest(scheme))
     if run.full_refresh:
         marks.reopen(marks.days)
     stale = marks.outdated(wanted())
@@ -78,29 +84,15 @@ def _relabel(run: Run, name: str, history: History) -> None:
     marks.finish(stale, run.id)
 
 
-def known_labels(engine: Engine, name: str, leaving: Iterable[date] = ()) -> Vocabulary:
-    """The labels of every version, on all days but those that are leaving."""
-    sides = (
-        engine.rows(
-            f"select label from classes where class_id in (select {side}_class from cells where "
-            f"{engine.of_model(name)} "
-            f"and not ({engine.on_days(leaving)}) "
-            "and series_id in (select series_id from series where level = 0 and segment_name = '*'))"
-        )
-        for side in ("true", "predicted")
-    )
-    return Vocabulary(*({row["label"]: 1 for row in rows} for rows in sides))
-
-
 def _volumes(run: Run, name: str, history: History) -> list[Row]:
     rows: list[Row] = [
         {
             "model_name": name,
             "day": day.day,
-            "rows_read": day.rows_read,
-            "rows_duplicate": day.rows_duplicate,
+            "rows_read": day.held_rows if day.fault else day.rows_read,
+            "rows_duplicate": day.held_duplicates if day.fault else day.rows_duplicate,
             "rows_rejected": day.rows_rejected,
-            "status": "quarantined" if day.is_quarantined else day.state,
+            "status": "quarantined" if day.fault else day.state,
             "note": day.note(run.project.models[name], run.project.timezone),
         }
         for day in history.counted

@@ -4,17 +4,49 @@ import json
 import logging
 from datetime import date
 
+from evaluators.config.project import TableSource
+from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.ingest.history import History
 from evaluators.ingest.rows import predictions
 from evaluators.metrics.tables import Row
 from evaluators.pipeline.spellings import with_class
+from evaluators.state.marks import Memos
 from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
 QUEUE_ROWS = 100
 
 
-def review_queue(run: Run, name: str, label: str, reason: str, days: list[date]) -> list[Row]:
+def choose_focus(run: Run, name: str, label: str | None, reason: str, days: list[date]) -> None:
+    Memos(run.engine, name).set("review focus", json.dumps([label, reason, days], default=str))
+
+
+def refresh_queue(run: Run, name: str) -> None:
+    """The queue shows only what the source holds now, so that erased or redacted text does not outlive it."""
+    engine, model, memos = run.engine, run.project.models[name], Memos(run.engine, name)
+    if name in run.models:
+        label, reason, listed = json.loads(memos.get("review focus") or '["", "", []]')
+        days = [
+            d.day for d in History(engine, name).counted if str(d.day) in listed and d.state == "live" and not d.fault
+        ]
+        parts = engine.rows(f"select distinct signature from parts where {engine.model_days(name, days)} order by 1")
+        # No checksum covers review_columns, and a table has no signature either.
+        is_unseen = run.full_refresh or (model.review_columns and isinstance(model.predictions, TableSource))
+        inputs = digest(memos.get("alerted from"), days, parts, model.review_columns, is_unseen and run.id)
+        if memos.get("reviewed with") == inputs:
+            return
+        rows = _sample(run, name, label, reason, days) if days else []
+    else:  # a blocked model's text cannot be held against its source
+        stored = engine.rows(f"select * from fct_review_queue where {engine.of_model(name)} order by position")
+        inputs, rows = "", [row | {"details": "{}"} for row in stored]
+    memos.set("reviewed with", "")
+    engine.write("fct_review_queue", engine.of_model(name), rows)
+    memos.set("reviewed from", digest([sorted(row.items()) for row in rows]))
+    memos.set("reviewed with", inputs)
+
+
+def _sample(run: Run, name: str, label: str, reason: str, days: list[date]) -> list[Row]:
     """Misses come before false positives. Only as many of the newest days are read as fill the queue."""
     engine, model, scheme = run.engine, run.project.models[name], run.scheme(name)
     in_production = f"not {engine.among('model_version', model.shadow_versions)}"

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from evaluators.digest import digest
 from evaluators.ingest.history import History
+from evaluators.ingest.label_faults import known_labels
 from evaluators.metrics.dynamic import ClassDay, Pool
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import Row, days_between
@@ -19,8 +20,9 @@ from evaluators.metrics.windows import (
     window_settings,
 )
 from evaluators.pipeline.attributions import AttributionSums, versions
+from evaluators.pipeline.building import together_or_alone
 from evaluators.pipeline.discover import discoveries
-from evaluators.pipeline.relabel import known_labels, load_dictionary, save_dictionary
+from evaluators.pipeline.relabel import load_dictionary, save_dictionary
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse import dbt
@@ -48,15 +50,19 @@ def score(run: Run) -> None:
     for name in run.models:
         with run.guard(name):
             plans += filter(None, [_plan(run, name)])
-    if not plans:
-        return
+    together_or_alone(
+        run, [plan.name for plan in plans], lambda names: _score(run, [p for p in plans if p.name in names])
+    )
+
+
+def _score(run: Run, plans: list[Plan]) -> None:
     engine = run.engine
     logger.info("Scoring the windows of %s days", sum(len(plan.stale) for plan in plans))
     for plan in plans:
         Memos(engine, plan.name).set("scored from", "")
         plan.marks.begin(plan.stale)
     holds = _hand_over(run, plans)
-    restated = " or ".join(engine.model_days(plan.name, plan.stale, "period_end") for plan in plans)
+    restated = " or ".join(engine.model_days(plan.name, plan.stale, "period_end") for plan in plans) or "false"
     present = engine.tables()
     for table in sorted(present & set(windowed_tables())):
         engine.replace(table, restated)
@@ -67,14 +73,20 @@ def score(run: Run) -> None:
         # With no windows, a `classwatch dbt run` by hand appends nothing.
         engine.replace("windows", "true")
     for plan in plans:
-        if plan.scheme.references:
-            from evaluators.pipeline.drift import measure_drift
+        with run.guard(plan.name):
+            _finish(run, plan)
 
-            measure_drift(engine, plan.name, plan.scheme.references, list(plan.stale))
-        engine.write("dim_classes", engine.of_model(plan.name), plan.classes)
-        plan.marks.finish(plan.stale, run.id)
-        Memos(engine, plan.name).set("scored from", plan.inputs)
-        run.record(plan.name, days_restated=len(plan.stale))
+
+def _finish(run: Run, plan: Plan) -> None:
+    engine = run.engine
+    if plan.scheme.references:
+        from evaluators.pipeline.drift import measure_drift
+
+        measure_drift(engine, plan.name, plan.scheme.references, list(plan.stale))
+    engine.write("dim_classes", engine.of_model(plan.name), plan.classes)
+    plan.marks.finish(plan.stale, run.id)
+    Memos(engine, plan.name).set("scored from", plan.inputs)
+    run.record(plan.name, days_restated=len(plan.stale))
 
 
 def _plan(run: Run, name: str) -> Plan | None:

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import date, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -89,9 +90,26 @@ class Searches:
             )
         ]
 
+    @property
+    def live_marks(self) -> dict[date, object]:
+        return {
+            when: self._counts.get(when) for when, day in self._days.items() if day.state == "live" and not day.fault
+        }
+
+    def still_logged(self, days: Collection[date]) -> set[tuple[date, str]]:
+        """The members on these days that the source still has. No other id may be shown."""
+        if not (live := sorted(self.live_marks.keys() & days)):
+            return set()
+        members = f"select prediction_id from discovery_members where {self._engine.model_days(self._name, live)}"
+        with predictions(self._run, self._name, live) as logged:
+            found = self._engine.rows(
+                f"select day, prediction_id from {logged} as logged where prediction_id in ({members})"
+            )
+        return {(row["day"], row["prediction_id"]) for row in found}
+
     def _week(self, end: date) -> list[date]:
         days = days_between(end - timedelta(6), end)
-        return [day for day in days if day in self._days and not self._days[day].is_quarantined]
+        return [day for day in days if day in self._days and not self._days[day].fault]
 
     def _reference(self, day: date) -> DatedReference:
         references = self._run.scheme(self._name).references

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from evaluators.drafts import keep_access
 from evaluators.metrics.tables import Row
 from evaluators.quality.checks import Check
 from evaluators.quality.worker import Bound, judge
@@ -18,6 +19,7 @@ def validate(checks: Mapping[str, Sequence[Check]], docs: Path, scratch: Path) -
         for name, own in checks.items()
     }
     failures = judge(bounds, site := scratch / "data_docs")
+    keep_access(site, docs)
     shutil.rmtree(docs, ignore_errors=True)
     docs.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(site, docs)

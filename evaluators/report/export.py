@@ -7,9 +7,9 @@ from typing import Literal
 import duckdb
 
 from evaluators.dialect import DUCKDB
+from evaluators.drafts import replacing
 from evaluators.errors import InputError
 from evaluators.metrics.tables import mart_schemas
-from evaluators.report.files import replacing
 from evaluators.spreadsheet_text import FORMULA_START, PLAIN_NUMBER
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import duckdb
 
+from evaluators.drafts import replacing
 from evaluators.metrics.tables import mart_schemas
 from evaluators.report.contents import query
-from evaluators.report.files import replacing
 from evaluators.report.page import write_report
 from evaluators.spreadsheet_text import defused
 

@@ -15,11 +15,11 @@ import duckdb
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from evaluators.drafts import replacing
 from evaluators.metrics.tables import Row
 from evaluators.metrics.workbench import fetch
 from evaluators.report import wording
 from evaluators.report.contents import ModelContents, View, read_contents
-from evaluators.report.files import replacing
 from evaluators.report.scored_file import as_marts
 from evaluators.scoring.display import amount, decimal
 from evaluators.scoring.evaluation import Evaluation

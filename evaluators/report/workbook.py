@@ -11,10 +11,10 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
 from evaluators.config.options import ZeroDivision
+from evaluators.drafts import replacing
 from evaluators.errors import InputError
 from evaluators.metrics.tables import Row
 from evaluators.report.counts import Counts, Selection, read_counts
-from evaluators.report.files import replacing
 from evaluators.report.scored_file import as_marts, scored_name
 from evaluators.report.sheet import FIRST_ROW, UNDEFINED, Sheet
 from evaluators.report.wording import NO_PREDICTION

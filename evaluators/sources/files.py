@@ -17,6 +17,7 @@ from evaluators.config.options import Options
 from evaluators.dialect import DUCKDB, Kind
 from evaluators.errors import InputError
 from evaluators.metrics.workbench import fetch
+from evaluators.sources.broken_lines import drop_broken_lines
 from evaluators.sources.table import Column, Table, describe, key, reading
 from evaluators.sources.text_files import Header, copy_sheet, copy_text, find_header, mute_title
 
@@ -36,6 +37,8 @@ class _Layout:
     format: str
     columns: tuple[tuple[str, Kind], ...]
     header: Header | None = None
+    # Spark and Hive store instants as INT96, which has no way to say that they are in UTC.
+    instants: frozenset[str] = frozenset()
 
 
 def find_files(patterns: str | Sequence[str], root: Path) -> dict[str, Path]:
@@ -80,11 +83,22 @@ class FileReader:
         self.numbers = {name: number for number, name in enumerate(files)}
         self._options, self._known, self._scratch = options, known, scratch
         self._opened: dict[str, tuple[Path, _Layout | None]] = {}
+        self._copies: dict[str, str] = {}
+        # For each forgiven file, the lines that were left out.
+        self.broken_lines: dict[str, list[int]] = {}
+
+    def forgive(self, name: str) -> bool:
+        """From now on, leave out a text file's few broken lines. Says whether that is worth another try."""
+        if name in self.broken_lines or _format(name) in ("parquet", "sheet"):
+            return False
+        self.broken_lines[name] = []
+        self._opened.pop(name, None)
+        return True
 
     def tables(self, names: Iterable[str]) -> list[Table]:
         """The named files, grouped by layout. An empty file is in no group."""
         names = sorted(names)
-        with self.errors():
+        with self.errors(*names[:1]):
             self._open([name for name in names if name not in self._opened])
         groups = defaultdict(list)
         for name in names:
@@ -92,39 +106,41 @@ class FileReader:
                 groups[layout, tuple(_folder_values(name))].append(name)
         return [self._table(layout, members) for (layout, _), members in groups.items()]
 
-    def errors(self) -> AbstractContextManager[None]:
-        return reading(next(iter(self.files), ""), self._aliases)
+    def errors(self, name: str | None = None) -> AbstractContextManager[None]:
+        """`name` is blamed for an error that names no file."""
+        return reading(name or next(iter(self.files), ""), self._aliases)
 
     def scratch_file(self, ending: str) -> Path:
         return self._scratch / f"{next(_scratch_names)}{ending}"
 
     def _aliases(self) -> dict[str, str]:
-        copies = {str(path): name for name, (path, _) in self._opened.items()}
-        return copies | {str(path): name for name, path in self.files.items()}
+        return self._copies | {str(path): name for name, path in self.files.items()}
 
     def _open(self, names: list[str]) -> None:
         self._open_parquet([name for name in names if _format(name) == "parquet"])
         for name in names:
             if name not in self._opened:
-                self._open_text(name)
+                self._opened[name] = self._open_text(name)
 
     def _open_parquet(self, names: list[str]) -> None:
         if not names:
             return
         by_path = {str(self.files[name]): name for name in names}
         shapes = self.connection.execute(
-            "select list(file_name) from (select file_name, list((name, type, logical_type, converted_type, "
+            "select list(file_name), [part.name for part in shape if part.type = 'INT96'] "
+            "from (select file_name, list(struct_pack(name, type, logical_type, converted_type, "
             f"num_children) order by column_id) as shape from parquet_schema({path_list(by_path)}) "
             "group by file_name) group by shape"
         ).fetchall()
-        for (paths,) in shapes:
+        for paths, int96 in shapes:
             kinds = describe(self.connection, _read_parquet(paths[:1]))
+            instants = frozenset(column for column in int96 if kinds.get(column) == "timestamp")
             for path in paths:
-                self._opened[by_path[path]] = Path(path), _Layout("parquet", tuple(kinds.items()))
+                self._opened[by_path[path]] = Path(path), _Layout("parquet", tuple(kinds.items()), instants=instants)
 
-    def _open_text(self, name: str) -> None:
-        copy, format_ = self.scratch_file(".txt"), _format(name)
-        self._opened[name] = copy, None
+    def _open_text(self, name: str) -> tuple[Path, _Layout | None]:
+        copy, format_, has_nul = self.scratch_file(".txt"), _format(name), False
+        self._copies[str(copy)] = name
 
         def is_known(column: str) -> bool:
             return key(column) in self._known
@@ -132,20 +148,23 @@ class FileReader:
         if format_ == "sheet":
             copy_sheet(self.files[name], copy, name, self._options.sheet, is_known)
         else:
-            copy_text(self.files[name], copy, name, self._options.encoding)
-        if format_ == "json":
-            found = self.connection.execute(
-                f"select distinct unnest(json_keys(json)) as name from {_read_json_objects(copy)} order by name"
-            ).fetchall()
-            layout = _Layout("json", tuple((column, "text") for (column,) in found)) if found else None
-        else:
-            header = find_header(copy, is_known)
-            if header and "\0" in "".join(header.names):
-                raise InputError(f"{name} is not UTF-8 text. Name its `encoding` (--encoding), such as utf-16-le.")
-            if header:
-                mute_title(copy, header)
-            layout = header and _Layout("delimited", tuple((c, "text") for c in header.names), header)
-        self._opened[name] = copy, layout
+            has_nul = copy_text(self.files[name], copy, name, self._options.encoding)
+        header = None if format_ == "json" else find_header(copy, is_known)
+        if header:
+            mute_title(copy, header)
+        if name in self.broken_lines:
+            self.broken_lines[name] = drop_broken_lines(copy, header)
+        if has_nul and not self.broken_lines.get(name):
+            raise InputError(
+                f"{name} has NUL bytes, so it is damaged or is not UTF-8 text. "
+                "If it is in another encoding, such as utf-16-le, name that with `encoding` (--encoding)."
+            )
+        if format_ != "json":
+            return copy, header and _Layout("delimited", tuple((c, "text") for c in header.names), header)
+        found = self.connection.execute(
+            f"select distinct unnest(json_keys(json)) as name from {_read_json_objects(copy)} order by name"
+        ).fetchall()
+        return copy, _Layout("json", tuple((column, "text") for (column,) in found)) if found else None
 
     def _table(self, layout: _Layout, names: list[str]) -> Table:
         paths = [self._opened[name][0] for name in names]
@@ -153,7 +172,12 @@ class FileReader:
             columns = [Column(name, f"c{place}", kind) for place, (name, kind) in enumerate(layout.columns)]
             scan = _read_delimited(paths, layout.header)
         else:
-            columns = [Column(name, DUCKDB.name(name), kind) for name, kind in layout.columns]
+            columns = [
+                Column(name, f"try(make_timestamptz(epoch_us({DUCKDB.name(name)})))", "instant")
+                if name in layout.instants
+                else Column(name, DUCKDB.name(name), kind)
+                for name, kind in layout.columns
+            ]
             scan = _read_parquet(paths) if layout.format == "parquet" else _read_json(paths, columns)
         own = {key(column.name) for column in columns}
         for folder in _folder_values(names[0]):

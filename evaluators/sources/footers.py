@@ -28,6 +28,7 @@ def time_spans(reader: FileReader, table: Table, time: Column, zone: str, option
         "select file_name, cast(sum(row_group_num_rows) as bigint) as row_count, min(low) as first_at, "
         f"max(high) as last_at from (select *, {low} as low, {high} as high from parquet_metadata({path_list(parts)}) "
         f"where path_in_schema = {quote(time.name)}) "
-        "group by file_name having bool_and(coalesce(stats_null_count = 0 and low <= high, false))"
+        "group by file_name having bool_and(coalesce(stats_null_count = 0 and low <= high "
+        "and year(low) > 1 and year(high) < 9999, false))"
     )
     return [{"part": parts[row.pop("file_name")], **row} for row in found]

@@ -5,7 +5,7 @@ from evaluators.errors import InputError
 from evaluators.sources.fields import select_list
 from evaluators.sources.files import per_file
 from evaluators.sources.table import TIME_KINDS, USUAL_NAMES, Column, Table, key, keys
-from evaluators.sources.values import local_time
+from evaluators.sources.values import instant, local_time
 
 
 def label_roles(table: Table, model: Model) -> dict[str, Column | None]:
@@ -28,8 +28,13 @@ def label_roles(table: Table, model: Model) -> dict[str, Column | None]:
 
 
 def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
-    """The labels that have an id and a value, in the columns of `late_labels`."""
+    """The rows that have an id, in the columns of `late_labels`. A blank label is null."""
     dialect, found = table.dialect, label_roles(table, model)
+    label, given_at, no_time = (
+        table.text(found["true_label"]),
+        found["labeled_at"],
+        f"cast(null as {dialect.timestamp})",
+    )
     times = {
         role: _checked_time(table, column, model, zone) if (column := found[role]) else None
         for role in ("labeled_at", "predicted_at")
@@ -39,13 +44,14 @@ def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
         # Within a file, the lower line is the later word.
         "line_number": "row_number() over ()" if is_file else "cast(0 as bigint)",
         "prediction_id": table.identifier(found["prediction_id"]),
-        "true_label": table.text(found["true_label"]),
-        "labeled_at": times["labeled_at"] or f"cast(null as {dialect.timestamp})",
+        "true_label": f"case when trim({label}) <> '' then {label} end",
+        "labeled_at": times["labeled_at"] or no_time,
+        "instant": instant(table, given_at, str(times["labeled_at"]), zone, model) if given_at else no_time,
         "predicted_on": f"cast({times['predicted_at'] or 'null'} as date)",
     }
     return (
         f"select * from (select {select_list(fields)} from {table.sql} as given) as named "
-        "where prediction_id is not null and trim(true_label) <> ''"
+        "where prediction_id is not null"
     )
 
 

@@ -1,42 +1,20 @@
 """A model's prediction log, with its columns named, typed and judged."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import date, datetime
-from itertools import filterfalse
 
 from evaluators.config.project import NULLS, Model
 from evaluators.dialect import DUCKDB, Dialect
 from evaluators.digest import digest
-from evaluators.errors import InputError
 from evaluators.sources import zones
 from evaluators.sources.fields import amount_problems, amounts, first_reason, select_list, tiered_loss
 from evaluators.sources.files import per_file
-from evaluators.sources.footers import time_spans
 from evaluators.sources.source import FileSource, Source
 from evaluators.sources.table import TIME_KINDS, Column, Table
-from evaluators.sources.values import local_time, number
+from evaluators.sources.values import instant, local_time, number
 
 EARLIEST = datetime(2000, 1, 1)
-# A file of so few days is simply read again when it changes. Longer ones get a checksum per day.
-DAY_FILE_DAYS = 2
-
-
-@dataclass(frozen=True)
-class PartDay:
-    """The rows of one file or table on one day, or with no usable time."""
-
-    part: str
-    signature: str | None
-    fields: str = ""
-    day: date | None = None
-    row_count: int = 0
-    rejected_count: int = 0
-    first_at: datetime | None = None
-    last_at: datetime | None = None
-    next_at: datetime | None = None
-    checksum: str = "0"
 
 
 def field_name(family: str, column: str) -> str:
@@ -72,21 +50,17 @@ class Log:
 
     def __init__(self, source: Source, model: Model, zone: str, now: datetime, extras: Sequence[str] = ()) -> None:
         self.source, self.model, self.extras = source, model, extras
-        self._zone, self._now = zone, now
+        self.zone, self.now = zone, now
         self._landed: dict[str, Table] = {}
-        self._day_files: dict[str, date] = {}
-
-    def note_day_files(self, days: Sequence[PartDay]) -> None:
-        """Where a survey has just found all of a file's rows on one day, later passes need not read its times."""
-        entries = Counter(day.part for day in days)
-        self._day_files = {day.part: day.day for day in days if day.day and day.signature and entries[day.part] == 1}
+        # Where a survey has just found all of a file's rows on one day, later passes need not read its times.
+        self.day_files: dict[str, date] = {}
 
     def tables(self, parts: Iterable[str]) -> list[Table]:
         """The parts as tables of our own columns. `columns` still describes the user's."""
         parts = set(parts)
         tables = []
         unread = parts - self._landed.keys()
-        day_files = unread & self._day_files.keys()
+        day_files = unread & self.day_files.keys()
         for table in [*self.source.tables(day_files), *self.source.tables(unread - day_files)]:
             typed = replace(table, sql=f"({self._select(table)})", part="part")
             time = roles(table, self.model)["predicted_at"]
@@ -120,92 +94,21 @@ class Log:
         if not time or time.kind not in TIME_KINDS:
             return dialect.on_days(days)
         # A bound on the column as stored lets the engine skip row groups and partitions, or use an index.
-        low, high = zones.bounds(min(days), max(days), self._zone if time.kind.startswith("instant") else None, dialect)
+        low, high = zones.bounds(min(days), max(days), self.zone if time.kind.startswith("instant") else None, dialect)
         return f"stored_time between {low} and {high} and {dialect.on_days(days)}"
 
     def _has_day_files(self, table: Table) -> bool:
-        return self._day_files.keys() >= set(table.parts.values())
+        return self.day_files.keys() >= set(table.parts.values())
 
     def has_weights(self, table: Table) -> bool:
         return table.role("sample_weight", self.model.columns.get("sample_weight")) is not None
-
-    def survey(self, signatures: dict[str, str | None]) -> list[PartDay]:
-        """Which days each part holds. An empty part is one entry with no rows."""
-        found = list(self._evident_day_files(signatures))
-        for table in self.tables(signatures.keys() - {day.part for day in found}):
-            days = self._survey(table, signatures, with_checksum=not table.is_parquet)
-            if table.is_parquet:
-                spans = {part: sum(d.part == part and bool(d.day) for d in days) for part in table.parts.values()}
-                long = {part for part, span in spans.items() if span > DAY_FILE_DAYS}
-                days = [day for day in days if day.part not in long]
-                for long_table in self.tables(long):
-                    days += self._survey(long_table, signatures, with_checksum=True)
-            found += days
-        empty = signatures.keys() - {day.part for day in found}
-        return found + [PartDay(part, signatures[part], fields="*") for part in sorted(empty)]
-
-    def _evident_day_files(self, signatures: dict[str, str | None]) -> Iterator[PartDay]:
-        """The Parquet files whose footers show that all their rows are sound and fall on one day."""
-        model = self.model
-        if not isinstance(self.source, FileSource) or model.filter or model.uses_loss:
-            return
-        for table in filterfalse(self.has_weights, self.source.tables(signatures)):
-            time = table.require_role("predicted_at", model.columns.get("predicted_at"))
-            roles(table, model)  # a missing column is told now, as it would be by a scan
-            fields = self._fields(table)
-            for span in time_spans(self.source.reader, table, time, self._zone, model):
-                first, last, signature = span["first_at"], span["last_at"], signatures[span["part"]]
-                if first >= EARLIEST and last <= self._now and first.date() == last.date():
-                    checksum = str(int(digest(signature, span), 16))
-                    yield PartDay(**span, signature=signature, fields=fields, day=first.date(), checksum=checksum)
-
-    def _fields(self, table: Table) -> str:
-        return " ".join(sorted(digest(column) for column in optional_columns(self.model) if table.named(column)))
-
-    def _survey(self, table: Table, signatures: dict[str, str | None], with_checksum: bool) -> list[PartDay]:
-        dialect = table.dialect
-        row_hash = dialect.row_hash(*(["updated_at"] if self.source.updated_at else self.kept_columns(dialect)))
-        checksum = f"sum(cast({row_hash} as decimal(38, 0)))" if with_checksum else "0"
-        rows = table.run(
-            "select part, day, count(*) as row_count, count(rejection) as rejected_count, "
-            "min(predicted_at) as first_at, max(predicted_at) as last_at, "
-            f"min(case when predicted_at > {dialect.literal(self._now)} then predicted_at end) as next_at, "
-            f"{checksum} as checksum from {table.sql} as typed group by part, day"
-        )
-        fields, days = self._fields(table), []
-        for row in rows:
-            part = table.parts[row.pop("part")]
-            total = row.pop("checksum") if with_checksum else int(digest(part, signatures[part], row), 16)
-            days.append(PartDay(part, signatures[part], fields, **row | {"checksum": str(int(total))}))
-        return days
-
-    def check_columns(self, days: Sequence[PartDay]) -> None:
-        present = {name for day in days for name in day.fields.split()}
-        # Missing attributions only cost the explainable macro, and get a finding of their own.
-        for column in [*self.model.segments, *self.model.watch_columns, *self.model.review_columns]:
-            if digest(column) not in present:
-                self.source.tables([next(day.part for day in days if day.row_count)])[0].require(column)
-
-    def check_rows(self, days: Sequence[PartDay]) -> None:
-        if any(day.day for day in days):
-            return
-        filled = [day.part for day in days if day.row_count]
-        if not filled:
-            matching = " that match the filter" if self.model.filter else ""
-            raise InputError(f"{self.source.name} has no rows{matching}.")
-        (table,) = self.tables(filled[:1])
-        (row,) = table.run(f"select time_text, rejection from {table.sql} as typed limit 1")
-        raise InputError(
-            f"{table.name}: no row has a usable time ('{row['time_text'] or ''}': {row['rejection']}). "
-            "Check columns: {predicted_at: COLUMN}, or give the spelling with time_format."
-        )
 
     def kept_columns(self, dialect: Dialect) -> dict[str, str]:
         """The columns that counting needs, with their types. A ledger keeps these."""
         texts = ["prediction_id", "model_version", "true_label", "predicted_label", "rejection"]
         texts += [field_name("segment", name) for name in self.model.segments]
         numbers = ["weight", "loss", *(field_name("measure", name) for name in self.model.measures)]
-        times = {"day": "date", "predicted_at": dialect.timestamp}
+        times = {"day": "date", "predicted_at": dialect.timestamp, "instant": dialect.timestamp}
         return times | dict.fromkeys(texts, dialect.string) | dict.fromkeys(numbers, dialect.double)
 
     def _select(self, table: Table) -> str:
@@ -213,7 +116,7 @@ class Log:
         time, identifier = table.require_role("predicted_at", model.columns.get("predicted_at")), found["prediction_id"]
         fields = {
             "part": table.part,
-            "predicted_at": local_time(table, time, self._zone, model),
+            "predicted_at": local_time(table, time, self.zone, model),
             "time_text": table.text(time),
             "prediction_id": table.identifier(identifier),
             # Hashing an integer id is several times quicker than hashing its text.
@@ -226,11 +129,12 @@ class Log:
             **{field_name("measure", n): self._measure(table, n, c) for n, c in model.measures.items()},
             **{field_name("extra", name): table.text(table.named(name)) for name in self.extras},
         }
-        if time.kind in TIME_KINDS:
-            fields["stored_time"] = time.sql
+        as_written = Column(time.name, "time_text", "text")
+        if time.kind in (*TIME_KINDS, "integer", "float"):
+            fields["stored_time"], as_written = time.sql, replace(time, sql="stored_time")
         if self.source.updated_at:
             fields["updated_at"] = table.require(self.source.updated_at).sql
-        earliest, now = dialect.literal(EARLIEST), dialect.literal(self._now)
+        earliest, now = dialect.literal(EARLIEST), dialect.literal(self.now)
         day = f"case when predicted_at between {earliest} and {now} then cast(predicted_at as date) end"
         problems = {
             "unreadable time": "predicted_at is null",
@@ -238,12 +142,13 @@ class Log:
             "time in the future": f"predicted_at > {now}",
         }
         if self._has_day_files(table):
-            fields["day"] = per_file(self._day_files[part] for part in table.parts.values())
+            fields["day"] = per_file(self.day_files[part] for part in table.parts.values())
             day, problems = "day", {}
         problems |= amount_problems()
         is_rejected = " or ".join(f"({test})" for test in problems.values())
         judged = {name: name for name in fields} | {
             "day": day,
+            "instant": instant(table, as_written, "predicted_at", self.zone, model),
             "rejection": first_reason(problems),
             "loss": tiered_loss(model.loss_tiers, dialect),
             **{name: f"case when {is_rejected} then {name} end" for name in ("time_text", "weight_text")},

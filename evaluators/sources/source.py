@@ -2,9 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -35,24 +36,63 @@ class Source(ABC):
     @abstractmethod
     def errors(self) -> AbstractContextManager[None]: ...
 
+    def salvage(self, parts: Sequence[str], read: Callable[[Sequence[str]], object]) -> dict[str, str]:
+        """Have `read` take in as many of the parts as can be read. Gives what is wrong with each of the others."""
+        with self.errors():
+            read(parts)
+        return {}
+
+    def forgive(self, part: str) -> bool:
+        """From now on, leave out the part's few broken lines. Says whether that is worth another try."""
+        return False
+
+    def broken_lines(self, part: str) -> list[int]:
+        return []
+
 
 class FileSource(Source):
     def __init__(self, name: str, reader: FileReader) -> None:
         self.name, self.reader = name, reader
 
     def signatures(self) -> dict[str, str | None]:
-        # The change time catches a rewrite that keeps the size and restores the modified time.
-        try:
-            stats = {name: path.stat() for name, path in self.reader.files.items()}
-        except OSError as error:
-            raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from None
-        return {name: f"{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}" for name, s in stats.items()}
+        return {name: _signature(path) for name, path in self.reader.files.items()}
 
     def tables(self, parts: Iterable[str]) -> list[Table]:
         return self.reader.tables(parts)
 
     def errors(self) -> AbstractContextManager[None]:
         return self.reader.errors()
+
+    def salvage(self, parts: Sequence[str], read: Callable[[Sequence[str]], object]) -> dict[str, str]:
+        """Files are read together, and halved again and again to find those at fault."""
+        try:
+            with self.reader.errors(*parts[:1]):
+                read(parts)
+        except InputError as error:
+            if half := len(parts) // 2:
+                return self.salvage(parts[:half], read) | self.salvage(parts[half:], read)
+            return self.salvage(parts, read) if self.forgive(parts[0]) else {parts[0]: str(error)}
+        return {}
+
+    def forgive(self, part: str) -> bool:
+        return self.reader.forgive(part)
+
+    def broken_lines(self, part: str) -> list[int]:
+        return self.reader.broken_lines.get(part, [])
+
+
+def _signature(path: Path) -> str:
+    """The change time catches a rewrite that keeps the size and restores the modified time."""
+    try:
+        status = path.stat()
+    except OSError:  # reading it will say what is wrong
+        return "0:0:0"
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def modified_at(signature: str | None) -> float:
+    """When a file with this signature was written, in epoch seconds. A table may be written at any moment."""
+    return int(signature.split(":")[1]) / 1e9 if signature else inf
 
 
 class DatabaseSource(Source):

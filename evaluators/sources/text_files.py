@@ -1,6 +1,7 @@
 """Text files and workbooks, copied to plain UTF-8 that DuckDB reads with no guessing."""
 
 import csv
+import errno
 import gzip
 import re
 import zlib
@@ -24,21 +25,25 @@ class Header(NamedTuple):
     lines: int  # up to and including the header
 
 
-def copy_text(source: Path, copy: Path, name: str, encoding: str) -> None:
-    """Unzip, decode and even out the line ends."""
+def copy_text(source: Path, copy: Path, name: str, encoding: str) -> bool:
+    """Unzip, decode and even out the line ends. Says whether the text has a NUL, as a crashed writer leaves."""
     opener = gzip.open if source.suffix.lower() == ".gz" else open
     try:
         with opener(source, "rt", encoding=encoding) as text, copy.open("w", encoding="utf-8") as out:
-            out.write(_without_blanks(text.readline().lstrip("\ufeff")))
-            while lines := text.read(1 << 20) + text.readline():
+            lines, has_nul = text.readline().lstrip("\ufeff"), False
+            while lines := lines + text.read(1 << 20) + text.readline():
                 out.write(_without_blanks(lines))
+                lines, has_nul = "", has_nul or "\0" in lines
     except UnicodeError:
         raise InputError(
             f"{name} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding with "
             "`encoding` (--encoding), such as cp1252, utf-16 or gb18030."
         ) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error, PermissionError, FileNotFoundError) as error:
+    except (OSError, EOFError, zlib.error) as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):  # the copy's disk, not the file
+            raise
         raise InputError(f"{name} cannot be read: {error}") from None
+    return has_nul
 
 
 def _without_blanks(lines: str) -> str:

@@ -1,5 +1,7 @@
 """Times and numbers, however they are spelled. Where two readings differ, the user decides."""
 
+from dataclasses import replace
+
 from evaluators.config.options import Options
 from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
@@ -48,6 +50,16 @@ def local_time(table: Table, column: Column, zone: str, options: Options) -> str
         f"when {dialect.among(table.part, month_first)} then {_parse_ordered(text, 'month_first')} "
         f"else {_parse_ordered(text, 'day_first')} end)"
     )
+
+
+def instant(table: Table, column: Column, wall_clock: str, zone: str, options: Options) -> str:
+    """SQL for the time in UTC, on the days when `wall_clock` cannot order rows. On the others it is null."""
+    dialect, days = table.dialect, zones.days_with_a_repeated_hour(zone)
+    if not days or column.kind.startswith("timestamp"):
+        return f"cast(null as {dialect.timestamp})"
+    # Only the order within a day matters, so the order of day and month does not.
+    in_utc = local_time(table, column, "UTC", replace(options, date_order="day_first"))
+    return f"case when {dialect.among(f'cast({wall_clock} as date)', days)} then {in_utc} end"
 
 
 def _from_number(table: Table, number: str, zone: str) -> str:

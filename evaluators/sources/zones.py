@@ -47,3 +47,15 @@ def _weekly_offsets(zone: str) -> str:
             f"from range({_FIRST_WEEK}, {last_week}) as weeks (week), range(8) as days (day) group by week)"
         ).fetchall()
     return str(offsets)
+
+
+@cache
+def days_with_a_repeated_hour(zone: str) -> list[date]:
+    """The days since 2000 on which the zone's clocks went back."""
+    clocks = ZoneInfo(zone)
+    starts = (datetime(2000, 1, 1, tzinfo=clocks) + timedelta(day) for day in range(366 * (date.today().year - 1998)))
+    return [
+        start.date()
+        for start in starts
+        if start.replace(hour=23, minute=59, fold=1).timestamp() - start.timestamp() > 86_400
+    ]

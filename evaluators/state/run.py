@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-import duckdb
-
 from evaluators.config.project import Project
-from evaluators.errors import InputError, WarehouseError
+from evaluators.errors import WarehouseError
 from evaluators.metrics.scheme import Scheme
 from evaluators.sources.log import Log
 from evaluators.sources.side_files import load_scheme
+from evaluators.state.blame import MACHINE_FAILURES, cause_of, is_interrupt, is_models_own
 from evaluators.state.lock import exclusive
 from evaluators.state.marks import Memos
 from evaluators.state.migrations import migrate
@@ -76,11 +75,25 @@ class Run:
 
     @contextmanager
     def guard(self, name: str) -> Iterator[None]:
-        """Bad input blocks its own model, and the others go on."""
+        """Whatever goes wrong with one model blocks that model, and the others go on."""
         try:
             yield
-        except InputError as error:
-            self.record(name, status="blocked", message=str(error))
+        except Exception as error:
+            if not is_models_own(error):
+                raise
+            if name in self.records:  # the others are only looked at
+                self.record(name, status="blocked", message=cause_of(error))
+
+    def each(self, work: Callable[["Run", str], object]) -> None:
+        for name in self.models:
+            with self.guard(name):
+                work(self, name)
+
+    def hold_back(self, name: str, message: str) -> None:
+        """Note that this run has quarantined a day or set a file aside."""
+        earlier = self.records[name].message or ""
+        if message not in earlier:
+            self.record(name, status="quarantined", message=f"{earlier} {message}".strip())
 
     def record(self, name: str, **changes: object) -> None:
         vars(self.records[name]).update(changes)
@@ -108,10 +121,14 @@ def open_warehouse(project: Project, run_id: str, lease_seconds: float = 0) -> I
         with exclusive(project.work_folder, run_id, lease_seconds), closing(connect(project)) as engine:
             migrate(engine)
             yield engine
-    except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
-        raise WarehouseError(
-            f"The run stopped: {error}\nThe published marts are whole, and the next run repairs the rest."
-        ) from error
+    except Exception as error:
+        if is_interrupt(error):
+            raise KeyboardInterrupt from None
+        if isinstance(error, MACHINE_FAILURES):
+            raise WarehouseError(
+                f"The run stopped: {error}\nThe published marts are whole, and the next run repairs the rest."
+            ) from error
+        raise
 
 
 @contextmanager

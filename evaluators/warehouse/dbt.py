@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from evaluators.errors import WarehouseError
+from evaluators.errors import QueryError, WarehouseError
 from evaluators.metrics.templates import Vars
 from evaluators.resources import DBT_PROJECT
 from evaluators.warehouse.engine import Engine
@@ -15,9 +16,12 @@ from evaluators.warehouse.engine import Engine
 # Parsing costs more than a night's SQL, so one parse serves every build for the same target.
 _manifests: dict[tuple[object, ...], "Future[Any]"] = {}
 _QUIET = ["--no-write-json", "--log-level", "none", "--log-level-file", "info"]
+_OUTAGE = re.compile(
+    "connection to server|server closed the connection|terminating connection|connection already closed|No space left"
+)
 
 
-class DbtError(WarehouseError):
+class DbtError(QueryError):
     """A dbt model or test failed."""
 
 
@@ -65,7 +69,10 @@ def invoke(engine: Engine, folder: Path, arguments: Sequence[str], manifest: Any
     before = {name: os.environ.pop(name) for name in foreign}
     os.environ.update(settings)
     try:
-        return dbtRunner(manifest).invoke(list(arguments))
+        outcome = dbtRunner(manifest).invoke(list(arguments))
+        if outcome.exception and not isinstance(outcome.exception, Exception):
+            raise outcome.exception  # dbt hands back even an interrupt as a result
+        return outcome
     finally:
         engine.release_dbt()
         for name in settings:
@@ -92,4 +99,6 @@ def _checked(outcome: Any, folder: Path) -> Any:
     results = getattr(outcome.result, "results", [])
     failed = [f"{r.node.name}: {r.message}" for r in results if str(r.status) in ("error", "fail")]
     cause = " ".join((failed[0] if failed else str(outcome.exception)).split())
-    raise DbtError(f"dbt failed. {cause[:600]} (See {folder / 'dbt' / 'logs' / 'dbt.log'}.)")
+    raise (WarehouseError if _OUTAGE.search(cause) else DbtError)(
+        f"dbt failed. {cause[:600]} (See {folder / 'dbt' / 'logs' / 'dbt.log'}.)"
+    )

@@ -21,6 +21,7 @@ SCHEMA = "classwatch_work"
 
 class DuckDBEngine(Engine):
     kind = "duckdb"
+    private = SCHEMA
     scratch_table = "temp table"
 
     def __init__(self, path: Path, memory_limit: str | None = None, read_only: bool = False) -> None:

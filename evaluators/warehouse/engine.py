@@ -10,6 +10,7 @@ import duckdb
 
 from evaluators.config.project import TableSource
 from evaluators.dialect import Dialect, Kind
+from evaluators.digest import digest
 from evaluators.metrics.tables import KERNEL_INPUTS, Row, Schema, mart_schemas, schemas
 from evaluators.resources import DBT_PROJECT
 from evaluators.sources.source import Source
@@ -23,6 +24,10 @@ def own_tables() -> dict[str, Schema]:
     state = sorted(f"intermediate/{path.name}" for path in DBT_PROJECT.glob("models/intermediate/_*state.yml"))
     listed = schemas(KERNEL_INPUTS, *state, "marts/_python_marts.yml")
     return listed | {"repeated_keys": log_views()["repeated_keys"]}
+
+
+def ledger_table(model_name: str) -> str:
+    return f"ledger_{digest(model_name)}"
 
 
 def log_views() -> dict[str, Schema]:
@@ -47,6 +52,8 @@ class Engine(Dialect, ABC):
     """Unqualified names are those of classwatch's private schema."""
 
     kind: str
+    private: str
+    _is_in_transaction = False
     scratch_table = "table"
     # Where Python works on cells and reads files. For the DuckDB engine it is the warehouse itself.
     workbench: duckdb.DuckDBPyConnection
@@ -109,6 +116,14 @@ class Engine(Dialect, ABC):
     def add_column(self, table: str, column: str, kind: str) -> None:
         self.execute(f"alter table {table} add column {column} {kind}")
 
+    def add_columns(self, table: str, types: Mapping[str, str]) -> list[str]:
+        """Add those that the table lacks, and give all its columns in order."""
+        held = list(self.describe(table))
+        for column in [name for name in types if name not in held]:
+            self.add_column(table, column, types[column])
+            held.append(column)
+        return held
+
     def drop_table(self, name: str) -> None:
         self.execute(f"drop table if exists {name}")
 
@@ -121,18 +136,34 @@ class Engine(Dialect, ABC):
         The query has the table's columns, in order, and must not read the table.
         """
         with self.transaction():
-            self.execute(f"delete from {table} where {where}")
+            self._delete(table, where)
             if query:
                 self.execute(f"insert into {table} {query}")
 
+    def _delete(self, table: str, where: str) -> None:
+        self.execute(f"delete from {table} where {where}")
+
+    def rewrite(self, table: str, where: str, query: str) -> None:
+        """`replace`, for a query that reads the table."""
+        self.create_scratch("rewritten_rows", query)
+        self.replace(table, where, "select * from rewritten_rows")
+        self.drop_table("rewritten_rows")
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """One inside another is part of it."""
+        if self._is_in_transaction:
+            yield
+            return
         self.execute("begin")
+        self._is_in_transaction = True
         try:
             yield
         except BaseException:
             self.rollback()
             raise
+        finally:
+            self._is_in_transaction = False
         self.execute("commit")
 
     def rollback(self) -> None:
@@ -144,3 +175,19 @@ class Engine(Dialect, ABC):
 
     def query_of(self, schema: Schema, rows: Sequence[Row]) -> str:
         return f"select * from {self.from_workbench(schema.select_in_duckdb(rows))} as given"
+
+
+def blank_log_views(engine: Engine) -> None:
+    """Between builds the views point at no file, so that `classwatch dbt` works at any time."""
+    for name in ("log_rows", "log_labels"):
+        engine.create_view(name, log_views()[name].select([], engine))
+
+
+def layout_changes(dialect: Dialect, schema_name: str, present: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """The statements that give a place every mart and column. Nothing is dropped, so grants and views survive."""
+    for name, schema in mart_schemas().items():
+        types = schema.types(dialect)
+        if name not in present:
+            yield f"create table {schema_name}.{name} ({', '.join(f'{c} {kind}' for c, kind in types.items())})"
+        for column in [column for column in types if column not in present.get(name, types)]:
+            yield f"alter table {schema_name}.{name} add column {column} {types[column]}"

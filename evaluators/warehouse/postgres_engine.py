@@ -1,8 +1,8 @@
 """PostgreSQL as the warehouse."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from tempfile import NamedTemporaryFile
 from typing import Any
 
@@ -11,14 +11,16 @@ from psycopg2.extras import RealDictCursor
 
 from evaluators.config.warehouse import Warehouse
 from evaluators.dialect import DUCKDB, Kind
-from evaluators.errors import BusyError, InputError, WarehouseError
+from evaluators.errors import BusyError, InputError, QueryError, WarehouseError
 from evaluators.metrics.tables import mart_schemas
 from evaluators.warehouse.dbt import EnvVar
-from evaluators.warehouse.engine import Patch
-from evaluators.warehouse.server import QueryError, ServerEngine
+from evaluators.warehouse.engine import Patch, layout_changes
+from evaluators.warehouse.server import OURS, ServerEngine
 
 # dbt hides the value of a variable with this prefix from its logs.
 _DBT_PASSWORD = "DBT_ENV_SECRET_CLASSWATCH_PASSWORD"
+# PostgreSQL's text cannot hold a NUL.
+_FOR_NUL = "\ufffd"
 # By type oid: the kind of column, and its type in the workbench.
 _TYPES: dict[int, tuple[Kind, str]] = {
     **dict.fromkeys((25, 1042, 1043), ("text", "varchar")),
@@ -50,16 +52,43 @@ class PostgresEngine(ServerEngine):
             "sslmode": settings.sslmode or "prefer",
             "connect_timeout": 10,
         }
+        self._connection = self._connect()
+        self._connection.autocommit = True
         try:
-            self._connection = psycopg2.connect(**self._address, password=self._password or None)
+            self._refuse_shared_sessions()
+        except BaseException:
+            self._connection.close()
+            raise
+        super().__init__(settings)
+        self.execute("set timezone = 'UTC'; set jit = off; set work_mem = '128MB'")
+
+    def _connect(self) -> Any:
+        try:
+            return psycopg2.connect(**self._address, password=self._password or None, client_encoding="UTF8")
         except psycopg2.Error as error:
             where = "PostgreSQL at {host}:{port} (database {dbname}, user {user})".format(**self._address)
             cause = _first_line(error).rpartition("failed: ")[2]
             raise WarehouseError(f"Cannot connect to {where}: {cause}. Nothing was changed.") from None
-        self._connection.autocommit = True
-        self._connection.set_client_encoding("UTF8")
-        super().__init__(settings)
-        self.execute("set timezone = 'UTC'; set jit = off; set work_mem = '128MB'")
+
+    def _refuse_shared_sessions(self) -> None:
+        """The lock and the search path belong to a session, which a pooler may hand to any client in turn."""
+        asking = "select pg_backend_pid() as pid"
+        sessions = {self.rows(asking)[0]["pid"] for _ in range(2)}
+        if sessions == {self._connection.get_backend_pid()}:  # a pooler makes up the id that it greets with
+            return
+        # While a second client holds a transaction open, it must not have this one's session.
+        with closing(self._connect()) as other, other.cursor() as cursor:
+            try:
+                cursor.execute(asking)
+                is_shared = cursor.fetchone()[0] in sessions or {self.rows(asking)[0]["pid"]} != sessions
+            except psycopg2.Error:  # in statement mode, transactions are refused
+                is_shared = True
+        if is_shared:
+            raise InputError(
+                "The warehouse is behind a pooler, such as PgBouncer, in transaction or statement mode. classwatch "
+                "needs a session of its own: give the server's own `host` and `port`, or a pool in session mode. "
+                "Nothing was changed."
+            )
 
     @contextmanager
     def _cursor(self) -> Iterator[RealDictCursor]:
@@ -115,8 +144,15 @@ class PostgresEngine(ServerEngine):
         own = {"DOUBLE": self.double, "VARCHAR": "text", "HUGEINT": "numeric", "TIMESTAMP_S": "timestamp"}
         described = self.workbench.execute(f"describe {query}").fetchall()
         columns = ", ".join(f"{self.name(column)} {own.get(kind, kind)}" for column, kind, *_ in described)
+        storable = ", ".join(
+            f"replace(#{place}, chr(0), '{_FOR_NUL}')" if kind == "VARCHAR" else f"#{place}"
+            for place, (_, kind, *_) in enumerate(described, start=1)
+        )
         with NamedTemporaryFile() as file, self._cursor() as cursor:
-            self.workbench.execute(f"copy ({query}) to {DUCKDB.quote(file.name)} (header false, use_tmp_file false)")
+            self.workbench.execute(
+                f"copy (select {storable} from ({query})) to {DUCKDB.quote(file.name)} "
+                "(header false, use_tmp_file false)"
+            )
             cursor.execute(f"create unlogged table {table} ({columns})")
             cursor.copy_expert(f"copy {table} from stdin (format csv)", file, 1 << 20)
             cursor.execute(f"analyze {table}")
@@ -133,21 +169,39 @@ class PostgresEngine(ServerEngine):
         if query:
             self.execute(f"analyze {table}")  # dbt plans its joins moments later
 
+    def _delete(self, table: str, where: str) -> None:
+        """A table that a publication covers refuses deletes, unless it has a replica identity."""
+        if self.rows(f"select 1 from pg_class where oid = cast('{table}' as regclass) and relreplident = 'd'"):
+            self.execute(f"alter table {table} replica identity full")
+        super()._delete(table, where)
+
     def rollback(self) -> None:
         with suppress(WarehouseError):  # a lost connection has rolled back already
             super().rollback()
 
-    def publish(self, patches: Sequence[Patch], contents: str, afresh: bool) -> None:
+    def publish(self, patches: Sequence[Patch], contents: str, present: Mapping[str, Sequence[str]]) -> None:
         public = self.name(self.public)
         with self.transaction():
-            for name, schema in mart_schemas().items() if afresh else ():
-                self.execute(f"drop table if exists {public}.{name}")
-                self.create_table(f"{public}.{name}", schema.types(self))
+            for statement in layout_changes(self, public, present):
+                self.execute(statement)
+            for name in mart_schemas().keys() - present.keys():
+                self._comment(name, OURS)
             for patch in patches:
-                self.execute(f"delete from {public}.{patch.table} where {patch.where}")
+                self._delete(f"{public}.{patch.table}", patch.where)
                 if patch.query:
-                    self.execute(f"insert into {public}.{patch.table} {patch.query}")
-            self.execute(f"delete from published; insert into published {contents}")
+                    columns = ", ".join(mart_schemas()[patch.table].columns)
+                    self.execute(f"insert into {public}.{patch.table} ({columns}) {patch.query}")
+            self.replace("published", "true", contents)
+
+    def _public_comments(self) -> dict[str, str]:
+        found = self.rows(
+            "select relname, coalesce(obj_description(pg_class.oid, 'pg_class'), '') as comment from pg_class "
+            f"inner join pg_namespace on relnamespace = pg_namespace.oid where nspname = '{self.public}'"
+        )
+        return {row["relname"]: row["comment"] for row in found}
+
+    def _comment(self, mart: str, text: str) -> None:
+        self.execute(f"comment on table {self.name(self.public)}.{mart} is {self.quote(text)}")
 
     def dbt_profile(self) -> dict[str, object]:
         os.environ[_DBT_PASSWORD] = self._password
@@ -163,7 +217,7 @@ class PostgresEngine(ServerEngine):
         self._connection.close()
 
     def quote(self, text: str) -> str:
-        return "e'" + text.replace("\\", "\\\\").replace("'", "''") + "'"
+        return "e'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", _FOR_NUL) + "'"
 
     def as_text(self, column: str, kind: Kind) -> str:
         if kind == "float":
@@ -184,7 +238,8 @@ class PostgresEngine(ServerEngine):
         return rf"regexp_replace({text}, '^(-?\d+)\.0+$', '\1')"
 
     def wall_clock(self, instant: str, zone: str) -> str:
-        return f"({instant} at time zone {self.quote(zone)})"
+        # Without the colon, CET would be taken for the abbreviation, which has no summer time.
+        return f"({instant} at time zone {self.quote(zone if '/' in zone or zone == 'UTC' else ':' + zone)})"
 
     def text_as_time(self, text: str, zone: str) -> str:
         iso = r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?)?"

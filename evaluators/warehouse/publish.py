@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -13,14 +13,19 @@ import duckdb
 
 from evaluators.dialect import DUCKDB, Dialect
 from evaluators.digest import digest
+from evaluators.drafts import keep_access
 from evaluators.errors import InputError
 from evaluators.metrics.tables import Row, Schema, mart_schemas
 from evaluators.metrics.workbench import connect, fetch
-from evaluators.warehouse.engine import Engine, Patch, own_tables
+from evaluators.warehouse.engine import Engine, Patch, layout_changes, own_tables
 from evaluators.warehouse.server import ServerEngine
 
 # For each model, a token for each day of windows, and one under None for all the rest.
 Contents = dict[str, dict[date | None, str]]
+
+
+# What a blocked model still publishes.
+_ALWAYS_CURRENT = ("fct_data_quality", "fct_review_queue")
 
 
 @dataclass(frozen=True)
@@ -43,54 +48,111 @@ class Edition:
         return tokens | {None: self.token} if self.token else {}
 
 
-def publish(engine: Engine, path: Path, editions: Mapping[str, Edition]) -> None:
-    if isinstance(engine, ServerEngine):
-        held = _contents(engine.rows("select * from published"))
-        wanted = _wanted(editions, held or {})
-        if wanted != held:
-            patches = list(_patches(engine, engine, editions, held or {}, wanted))
-            engine.publish(patches, engine.query_of(own_tables()["published"], _rows(wanted)), afresh=held is None)
-    _publish_file(engine, path, editions)
+REMOVED = Edition("", {}, date.min)
 
 
-def _publish_file(engine: Engine, path: Path, editions: Mapping[str, Edition]) -> None:
-    """Patch a copy of the last file and swap it into place, so that readers neither block nor see a half."""
+@dataclass(frozen=True)
+class Place:
+    """A set of marts. `tokens` is its record of what it holds, and `volume` reads its fct_volume."""
+
+    name: str
+    tokens: list[Row]
+    columns: dict[str, list[str]]
+    volume: Callable[[str], list[Row]]
+
+    @property
+    def contents(self) -> Contents:
+        """Nothing, where a mart is missing or laid out differently: every model is then written whole."""
+        is_whole = all(set(s.columns) <= set(self.columns.get(name, ())) for name, s in mart_schemas().items())
+        contents: Contents = {}
+        for row in self.tokens if is_whole and _rows({})[0] in self.tokens else ():
+            if row["model_name"] is not None:
+                contents.setdefault(row["model_name"], {})[row["day"]] = row["token"]
+        return contents
+
+    def token_of(self, model_name: str) -> str | None:
+        return next((r["token"] for r in self.tokens if (r["model_name"], r["day"]) == (model_name, None)), None)
+
+
+def places(engine: Engine, path: Path) -> list[Place]:
+    """The file, and then a server's public schema."""
+    if not isinstance(engine, ServerEngine):
+        return [_file_place(path)]
+    columns, table = engine.marts(), f"{engine.name(engine.public)}.fct_volume"
+
+    def volume(name: str) -> list[Row]:
+        return engine.rows(f"select * from {table} where {engine.of_model(name)}") if columns.get("fct_volume") else []
+
+    return [
+        _file_place(path),
+        Place(f"the schema {engine.public}", engine.rows("select * from published"), columns, volume),
+    ]
+
+
+def _file_place(path: Path) -> Place:
     try:
         with open_marts(path) as marts:
-            held = _contents(fetch(marts, "select * from classwatch.published"))
-    except (InputError, duckdb.Error):
-        held = None
-    wanted = _wanted(editions, held or {})
-    if wanted == held:
-        return
-    draft, run = path.with_name(f".{path.name}.new"), engine.workbench.execute
-    path.parent.mkdir(parents=True, exist_ok=True)
-    _remove(draft)
+            listed = marts.execute(
+                "select if(schema_name = 'main', '', schema_name || '.') || table_name, list(column_name) "
+                "from duckdb_columns() where database_name = current_database() and not internal group by 1"
+            )
+            columns = dict(listed.fetchall())
+            tokens = fetch(marts, "from classwatch.published") if "classwatch.published" in columns else []
+    except (InputError, duckdb.Error):  # it is missing, or damaged
+        columns, tokens = {}, []
+    if columns and "classwatch.published" not in columns:
+        raise InputError(f"{path} was not written by classwatch, and is left as it is. Move it, or change `output`.")
+
+    def volume(name: str) -> list[Row]:
+        if "fct_volume" not in columns:
+            return []
+        with open_marts(path) as marts:
+            return fetch(marts, f"from fct_volume where {DUCKDB.of_model(name)}")
+
+    return Place(str(path), tokens, columns, volume)
+
+
+def publish(engine: Engine, path: Path, editions: Mapping[str, Edition], found: Sequence[Place] = ()) -> None:
+    """`found` are the `places`, if the caller has them."""
+    file, *servers = found or places(engine, path)
+    for server in servers:
+        assert isinstance(engine, ServerEngine)
+        held = server.contents
+        if (wanted := _wanted(editions, held)) != held or not held:
+            patches = list(_patches(engine, engine, editions, held, wanted))
+            engine.publish(patches, engine.query_of(own_tables()["published"], _rows(wanted)), server.columns)
+    held = file.contents
+    if (wanted := _wanted(editions, held)) != held or not held:
+        _publish_file(engine, path, file, list(_patches(engine, DUCKDB, editions, held, wanted)), wanted)
+
+
+def _publish_file(engine: Engine, path: Path, place: Place, patches: Sequence[Patch], wanted: Contents) -> None:
+    """Patch a copy of the last file and swap it into place, so that readers neither block nor see a half."""
+    folder, run = path.with_name(f".{path.name}.draft"), engine.workbench.execute
+    shutil.rmtree(folder, ignore_errors=True)  # that of a killed run
+    folder.mkdir(mode=0o700, parents=True)
+    draft = folder / path.name
     try:
-        if held is not None:
+        if place.columns:
             shutil.copyfile(path, draft)
         # The older storage format keeps the file readable by BI tools on DuckDB 1.x.
         run(f"attach {DUCKDB.quote(str(draft))} as draft (storage_version 'v1.0.0')")
-        for name, schema in mart_schemas().items() if held is None else ():
-            run(f"create table draft.main.{name} as {schema.select([], DUCKDB)}")
-        for patch in _patches(engine, DUCKDB, editions, held or {}, wanted):
+        for statement in layout_changes(DUCKDB, "draft.main", place.columns):
+            run(statement)
+        for patch in patches:
             run(f"delete from draft.main.{patch.table} where {patch.where}")
             if patch.query:
-                run(f"insert into draft.main.{patch.table} select * from {engine.to_workbench(patch.query)}")
+                run(f"insert into draft.main.{patch.table} by name select * from {engine.to_workbench(patch.query)}")
         contents = own_tables()["published"].select_in_duckdb(_rows(wanted))
         run(
             "create schema if not exists draft.classwatch; create or replace table "
             f"draft.classwatch.published as {contents}"
         )
         run("checkpoint draft; detach draft")
+        keep_access(draft, path)
         os.replace(draft, path)
     finally:
-        _remove(draft)
-
-
-def _remove(database: Path) -> None:
-    for file in (database, Path(f"{database}.wal")):
-        file.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _wanted(editions: Mapping[str, Edition], held: Contents) -> Contents:
@@ -108,10 +170,10 @@ def _patches(
         for name, edition in editions.items():
             before, after = held.get(name, {}), wanted.get(name, {})
             days = {day for day in before.keys() | after.keys() if day and before.get(day) != after.get(day)}
-            is_kept = edition.is_blocked and before and schema.name != "fct_data_quality"
-            if before == after or is_kept or (schema.is_windowed and not days):
+            is_kept = edition.is_blocked and before and schema.name not in _ALWAYS_CURRENT
+            if before and (before == after or is_kept or (schema.is_windowed and not days)):
                 continue
-            filters.append(_filter(target, schema, name, days))
+            filters.append(_filter(target, schema, name, days) if before else target.of_model(name))
             if after and schema.name in built:
                 kept = _filter(engine, schema, name, days & edition.days.keys())
                 detail = f" and (segment_name = '*' or period_end >= {engine.literal(edition.detail_from)})"
@@ -131,17 +193,6 @@ def _rows(contents: Contents) -> list[Row]:
     return [layout] + [
         {"model_name": name, "day": day, "token": token} for name, own in contents.items() for day, token in own.items()
     ]
-
-
-def _contents(rows: list[Row]) -> Contents | None:
-    """None where there is nothing to build on, or it is laid out differently."""
-    if _rows({})[0] not in rows:
-        return None
-    contents: Contents = {}
-    for row in rows:
-        if row["model_name"] is not None:
-            contents.setdefault(row["model_name"], {})[row["day"]] = row["token"]
-    return contents
 
 
 @contextmanager

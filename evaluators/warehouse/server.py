@@ -1,25 +1,23 @@
 """What PostgreSQL and Spark share: rows stay on the server, and small results travel to and fro."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 
 from evaluators.config.project import TableSource
 from evaluators.config.warehouse import Warehouse
-from evaluators.errors import InputError, WarehouseError
-from evaluators.metrics.tables import Row, Schema
+from evaluators.errors import InputError, QueryError, WarehouseError, listing
+from evaluators.metrics.tables import Row, Schema, mart_schemas
 from evaluators.metrics.workbench import connect
 from evaluators.sources.source import DatabaseSource, Source, qualified
 from evaluators.warehouse.engine import Engine, Patch
 
+# In the comment of every mart on a server. No table without it is ever changed.
+OURS = "Published by classwatch."
 _LANDED = "landed_"
 # So few rows travel faster inside a statement than through a table of their own.
 _INLINE_ROWS = 20
-
-
-class QueryError(WarehouseError):
-    """The server is there, and refused a statement."""
 
 
 class ServerEngine(Engine):
@@ -41,8 +39,34 @@ class ServerEngine(Engine):
         """Create a table from a workbench query."""
 
     @abstractmethod
-    def publish(self, patches: Sequence[Patch], contents: str, afresh: bool) -> None:
-        """Patch the marts of the public schema, and make `published` hold the query `contents`."""
+    def publish(self, patches: Sequence[Patch], contents: str, present: Mapping[str, Sequence[str]]) -> None:
+        """Patch the public schema's marts, of which `present` are there, and make `published` hold `contents`."""
+
+    @abstractmethod
+    def _public_comments(self) -> dict[str, str]:
+        """The tables and views of the public schema, each with its comment."""
+
+    @abstractmethod
+    def _comment(self, mart: str, text: str) -> None: ...
+
+    def marts(self) -> dict[str, list[str]]:
+        """The published marts, with their columns."""
+        comments = {name: text for name, text in self._public_comments().items() if name in mart_schemas()}
+        if foreign := sorted(name for name, text in comments.items() if OURS not in text):
+            raise InputError(
+                f"The schema {self.public} has {listing(foreign)}, which classwatch did not create, so nothing was "
+                f'published. Choose another `schema`, or move them. (A mart\'s comment says "{OURS}")'
+            )
+        return {name: self._mart_columns(name) for name in comments}
+
+    def _mart_columns(self, name: str) -> list[str]:
+        return list(self.describe(f"{self.name(self.public)}.{name}"))
+
+    def claim_marts(self) -> None:
+        """Mark as ours the marts of a release that did not."""
+        for name, text in self._public_comments().items():
+            if name in mart_schemas() and OURS not in text and "model_name" in self._mart_columns(name):
+                self._comment(name, f"{text} {OURS}".strip())
 
     def to_workbench(self, query: str) -> str:
         name = f"fetched_{next(self._numbers)}"
@@ -72,7 +96,7 @@ class ServerEngine(Engine):
 
     def _drop_landed(self) -> None:
         for table in self.tables():
-            if table.startswith(_LANDED):
+            if table.startswith(_LANDED) and table.removeprefix(_LANDED).isdecimal():
                 self.drop_table(table)
 
 

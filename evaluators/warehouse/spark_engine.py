@@ -1,8 +1,9 @@
 """Spark as the warehouse, on plain Parquet tables: no Delta or Iceberg jars are needed."""
 
 import os
+import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,10 @@ from pyspark.sql import SparkSession
 
 from evaluators.config.warehouse import Warehouse
 from evaluators.dialect import Kind
-from evaluators.errors import WarehouseError
+from evaluators.errors import QueryError, WarehouseError
 from evaluators.metrics.tables import mart_schemas
 from evaluators.warehouse.engine import Patch
-from evaluators.warehouse.server import QueryError, ServerEngine
+from evaluators.warehouse.server import OURS, ServerEngine
 
 _NEXT = "__next"
 _KINDS: dict[str, Kind] = {
@@ -28,6 +29,7 @@ _KINDS: dict[str, Kind] = {
     "timestamp": "instant",
     "array": "list",
 }
+_HOME = ("spark.sql.warehouse.dir", "spark.hadoop.javax.jdo.option.ConnectionURL")
 _REQUIRED = {
     # In a UTC session a timestamp can stand for wall-clock time, as on the other engines.
     "spark.sql.session.timeZone": "UTC",
@@ -61,7 +63,8 @@ class SparkEngine(ServerEngine):
 
     def __init__(self, settings: Warehouse, folder: Path) -> None:
         options = {"spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
-        if "spark.master" not in settings.spark:
+        is_remote = "spark.remote" in settings.spark or "SPARK_REMOTE" in os.environ
+        if "spark.master" not in settings.spark and not is_remote:
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
             folder.mkdir(parents=True, exist_ok=True)
             options |= local_settings(folder)
@@ -75,6 +78,9 @@ class SparkEngine(ServerEngine):
                 f"Spark did not start: {_cause(error)} Check Java and the `spark` settings. Nothing was changed."
             ) from None
         super().__init__(settings)
+        # Only a metastore that lies in the project is the project's to correct.
+        is_own = all(settings.spark.get(name, options.get(name)) == local_settings(folder)[name] for name in _HOME)
+        self._home = folder / "tables" if is_own and not any("metastore" in name for name in settings.spark) else None
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -83,7 +89,15 @@ class SparkEngine(ServerEngine):
         except AnalysisException as error:
             raise QueryError(f"Spark says: {_cause(error)}") from None
         except (PySparkException, Py4JError) as error:
+            if self._is_working():  # so the fault is the statement's, as with a damaged file in a table
+                raise QueryError(f"Spark failed: {_cause(error)}") from None
             raise WarehouseError(f"Spark failed: {_cause(error)} The next run repairs the rest.") from None
+
+    def _is_working(self) -> bool:
+        try:
+            return bool(self._spark.sql(f"select * from {self.private}.warehouse_format").collect())
+        except (PySparkException, Py4JError):
+            return False
 
     def _arrow(self, query: str) -> pa.Table:
         with self._errors():
@@ -99,12 +113,34 @@ class SparkEngine(ServerEngine):
             self._spark.sql(sql)
 
     def prepare(self) -> None:
+        if self._home:
+            self._bring_home(self._home)
         for schema in (self.public, self.private):
             self.execute(f"create schema if not exists {self.name(schema)}")
         self.execute(f"use {self.private}")
         for table in self.tables():
             if table.endswith(_NEXT):
                 self._swap_in(table.removesuffix(_NEXT))
+
+    def _bring_home(self, home: Path) -> None:
+        """The metastore holds absolute paths, so that of a copied project points at the original's files."""
+        if _local_path(self._spark.conf.get(_HOME[0]) or "") != home:
+            raise WarehouseError("This process has a Spark session for another folder. Run classwatch in a new one.")
+        with self._errors():
+            schemas = {schema.name: _local_path(schema.locationUri) for schema in self._spark.catalog.listDatabases()}
+        for schema, place in schemas.items():
+            own = home / f"{schema}.db"
+            if place == own or place.parent.name != home.name:
+                continue
+            for row in self.rows(f"show table extended in {self.name(schema)} like '*'"):
+                found = re.search("^Location: (.*)", row["information"], re.MULTILINE)
+                if found and _local_path(found[1]).parent == place:
+                    table = f"{self.name(schema)}.{self.name(row['tableName'])}"
+                    self.execute(
+                        f"alter table {table} set location {self.quote(str(own / _local_path(found[1]).name))}"
+                    )
+            # The schema goes last, so that a run that is killed here is followed by one that starts over.
+            self.execute(f"alter schema {self.name(schema)} set location {self.quote(str(own))}")
 
     def tables(self) -> set[str]:
         return {row["tableName"] for row in self.rows(f"show tables in {self.private}") if not row["isTemporary"]}
@@ -135,37 +171,63 @@ class SparkEngine(ServerEngine):
         self.execute(f"create table {table}{_NEXT} as {self._patched(table, [Patch(table, where, query)])}")
         self._swap_in(table)
 
-    def _patched(self, table: str, patches: Sequence[Patch]) -> str:
+    def _patched(self, table: str, patches: Sequence[Patch], types: Mapping[str, str] | None = None) -> str:
+        """A table's rows after the patches, in its own columns or in those of `types`."""
         with self._errors():
-            columns = self._spark.table(table).schema
-        gone = " or ".join(f"({patch.where})" for patch in patches)
-        parts = [f"select * from {table} where not coalesce({gone}, false)", *(p.query for p in patches if p.query)]
-        typed = ", ".join(f"cast({c.name} as {c.dataType.simpleString()}) as {c.name}" for c in columns)
+            held = {c.name: c.dataType.simpleString() for c in self._spark.sql(f"select * from {table}").schema}
+        types = types or held
+        gone = " or ".join(f"({patch.where})" for patch in patches) or "false"
+        kept = ", ".join(name if name in held else f"null as {name}" for name in types)
+        parts = [
+            f"select {kept} from {table} where not coalesce({gone}, false)",
+            *(p.query for p in patches if p.query),
+        ]
+        typed = ", ".join(f"cast({name} as {kind}) as {name}" for name, kind in types.items())
         return f"select {typed} from ({' union all '.join(f'({part})' for part in parts)})"
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Parquet tables have none. Each `replace` is whole by itself."""
+        yield
 
     def _swap_in(self, table: str) -> None:
         self.drop_table(table)
         self.execute(f"alter table {table}{_NEXT} rename to {table}")
 
-    def publish(self, patches: Sequence[Patch], contents: str, afresh: bool) -> None:
+    def publish(self, patches: Sequence[Patch], contents: str, present: Mapping[str, Sequence[str]]) -> None:
         """Each mart is a view. Its next edition is written first, and then the views are turned to them."""
-        present, views, stale = self.tables(), {}, []
+        tables, views, stale = self.tables(), {}, []
         for name, schema in mart_schemas().items():
             own = [patch for patch in patches if patch.table == name]
-            if not own and not afresh:
+            if not own and list(schema.columns) == present.get(name):
                 continue
-            editions = sorted(table for table in present if table.rpartition("_")[0] == f"published_{name}")
+            editions = sorted(table for table in tables if table.rpartition("_")[0] == f"published_{name}")
             number = int(editions[-1].rpartition("_")[2]) + 1 if editions else 0
             views[name] = f"published_{name}_{number:09}"
-            added = [schema.select([], self), *(patch.query for patch in own if patch.query)]
-            rows = " union all ".join(f"({part})" for part in added) if afresh else self._patched(editions[-1], own)
-            self.execute(f"create table {views[name]} as {rows}")
+            held = editions[-1] if editions else f"({schema.select([], self)})"
+            self.execute(f"create table {views[name]} as {self._patched(held, own, schema.types(self))}")
             stale += editions
         for name, table in views.items():
-            self.create_view(f"{self.name(self.public)}.{name}", f"select * from {self.private}.{table}")
+            view = f"{self.name(self.public)}.{name}"
+            start = f"alter view {view}" if name in present else f"create view {view} comment {self.quote(OURS)}"
+            self.execute(f"{start} as select * from {self.private}.{table}")
         self.replace("published", "true", contents)
         for table in stale:
             self.drop_table(table)
+
+    def _public_comments(self) -> dict[str, str]:
+        found = self.rows(f"show table extended in {self.name(self.public)} like '*'")
+        comments = {row["tableName"]: re.search("^Comment: (.*)", row["information"], re.MULTILINE) for row in found}
+        return {name: comment[1] if comment else "" for name, comment in comments.items()}
+
+    def _mart_columns(self, name: str) -> list[str]:
+        try:
+            return super()._mart_columns(name)
+        except QueryError:  # the edition behind the view has been dropped
+            return []
+
+    def _comment(self, mart: str, text: str) -> None:
+        self.execute(f"alter view {self.name(self.public)}.{mart} set tblproperties ('comment' = {self.quote(text)})")
 
     def dbt_profile(self) -> dict[str, object]:
         return {"type": "spark", "method": "session", "host": "session", "schema": self.private, "threads": 2}
@@ -207,6 +269,10 @@ class SparkEngine(ServerEngine):
     def row_hash(self, *expressions: str) -> str:
         # xxhash64 skips nulls, so each value brings a flag that holds its place.
         return f"xxhash64({', '.join(f'{value}, {value} is null' for value in expressions)})"
+
+
+def _local_path(uri: str) -> Path:
+    return Path(uri.removeprefix("file:"))
 
 
 def _cause(error: Exception) -> str:

@@ -24,7 +24,7 @@ class Post:
     def __init__(self):
         self.down, self.delivered = set(), []
 
-    def __call__(self, channel, title, body, severity="info"):
+    def __call__(self, channel, title, body, severity, reached):
         if channel.url_env in self.down:
             return f"{channel.url_env} is down"
         self.delivered.append((channel.url_env, body))

@@ -134,11 +134,13 @@ def test_the_format_upgrades_and_a_newer_one_is_refused(workspace, monkeypatch):
     workspace.configure().run(steps=["count"])
     with monkeypatch.context() as later:
         later.setattr(
-            migrations, "MIGRATIONS", [lambda engine: engine.execute("update raw_cells set weight = weight + 1")]
+            migrations,
+            "MIGRATIONS",
+            [*migrations.MIGRATIONS, lambda engine: engine.execute("update raw_cells set weight = weight + 1")],
         )
         for _ in range(2):
             workspace.run(steps=[])
-    with pytest.raises(InputError, match="has format 2, and this classwatch reads up to 1"):
+    with pytest.raises(InputError, match="has format 3, and this classwatch reads up to 2"):
         workspace.run()
     with duckdb.connect(workspace.root / "warehouse.duckdb") as warehouse:
         assert warehouse.sql("select distinct weight - row_count from classwatch_work.raw_cells").fetchall() == [(1,)]

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from evaluators.config.project import Model
 from evaluators.metrics.workbench import connect
 from evaluators.sources import log as logs
-from evaluators.sources import zones
+from evaluators.sources import parts, zones
 from evaluators.sources.files import FileReader, find_files
 from evaluators.sources.source import FileSource
 from evaluators.warehouse.repeat_screen import has_repeats
@@ -48,7 +48,7 @@ def write(folder, name, times, **options):
 
 def survey(folder, zone):
     log = open_log(folder, zone)
-    return {replace(day, checksum="") for day in log.survey(log.source.signatures())}
+    return {replace(day, checksum="") for day in parts.survey_parts(log, log.source.signatures())}
 
 
 @pytest.mark.parametrize("zone", ZONES[:3])
@@ -61,7 +61,7 @@ def test_footers_give_the_survey_of_a_scan(tmp_path, monkeypatch, zone, kind):
         write(tmp_path, name, column)
         write(tmp_path, f"{name}_unrecorded", column, write_statistics=False)
         write(tmp_path, f"{name}_int96", column, use_deprecated_int96_timestamps=True)
-    by_footer, scan = survey(tmp_path, zone), logs.Log._survey
+    by_footer, scan = survey(tmp_path, zone), parts._scan
 
     scanned = set()
 
@@ -69,10 +69,10 @@ def test_footers_give_the_survey_of_a_scan(tmp_path, monkeypatch, zone, kind):
         scanned.update(table.parts.values())
         return scan(self, table, *arguments, **options)
 
-    monkeypatch.setattr(logs.Log, "_survey", noting)
+    monkeypatch.setattr(parts, "_scan", noting)
     survey(tmp_path, "UTC")
     assert "logs/day.parquet" not in scanned
-    monkeypatch.setattr(logs, "time_spans", lambda *_: [])
+    monkeypatch.setattr(parts, "time_spans", lambda *_: [])
     assert by_footer == survey(tmp_path, zone)
 
 

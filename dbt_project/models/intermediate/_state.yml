@@ -57,24 +57,29 @@ sources:
           - {name: last_at, data_type: timestamp}
           - {name: next_at, data_type: timestamp, description: "The first time that lay in the future, when the part must be surveyed again."}
           - {name: checksum, data_type: string}
+          - {name: is_copy, data_type: boolean, description: "Other files hold these rows too, so they are left out."}
+          - {name: broken_lines, data_type: bigint, description: Lines that make no row.}
+          - {name: problem, data_type: string, description: Why the file is set aside.}
 
-      - name: days
+      - name: history
         description: One row per model and day.
         columns:
           - {name: model_name, data_type: string}
           - {name: day, data_type: date}
           - {name: state, data_type: string, description: "live (in the source), retained (in the ledger alone) or frozen (counts alone)."}
-          - {name: source_rows, data_type: bigint}
-          - {name: first_at, data_type: timestamp}
-          - {name: last_at, data_type: timestamp}
+          - {name: basis, data_type: string, description: "What its counts were made from: each part's rows and checksum, as JSON."}
+          - {name: source_rows, data_type: bigint, description: What the source holds of it now.}
+          - {name: source_checksum, data_type: string}
+          - {name: fewest_rows, data_type: bigint, description: The least that the source has held since the day expired.}
           - {name: reading, data_type: string, description: The time zone and segments that its rows were read with.}
-          - {name: stamp, data_type: string, description: Changes whenever its raw cells do.}
+          - {name: stamp, data_type: string, description: "Changes whenever its raw cells do. Null if it was never sound."}
           - {name: rows_read, data_type: bigint}
           - {name: rows_duplicate, data_type: bigint}
-          - {name: rows_conflicting, data_type: bigint}
           - {name: rows_rejected, data_type: bigint}
-          - {name: stray_rows, data_type: bigint}
-          - {name: is_quarantined, data_type: boolean}
+          - {name: fault, data_type: string, description: Why it is quarantined.}
+          - {name: blame, data_type: string, description: "Where the fault lies: loss, rows, predictions or truth."}
+          - {name: held_rows, data_type: bigint, description: The rows of the delivery that is held back.}
+          - {name: held_duplicates, data_type: bigint}
 
       - name: raw_cells
         description: >-
@@ -133,6 +138,9 @@ sources:
           - {name: labeled_at, data_type: timestamp}
           - {name: predicted_on, data_type: date}
           - {name: seen_on, data_type: date}
+          - {name: instant, data_type: timestamp, description: "labeled_at in UTC, only on days when the clocks go back."}
+          - {name: is_withdrawn, data_type: boolean, description: "Its file or table was written again, without its id."}
+          - {name: shelved_with, data_type: date, description: "Its day, once that is frozen. It waits for the log to come back."}
 
       - name: notifications
         description: One row per incident and channel that has been told.

@@ -13,6 +13,7 @@ sources:
           - {name: model_name, data_type: string}
           - {name: day, data_type: date, description: "The day in the project's time zone."}
           - {name: predicted_at, data_type: timestamp, description: Wall-clock time in that zone.}
+          - &instant {name: instant, data_type: timestamp, description: "The time in UTC, only on days when the clocks go back."}
           - {name: prediction_id, data_type: string}
           - {name: model_version, data_type: string}
           - {name: true_label, data_type: string}
@@ -30,6 +31,7 @@ sources:
           - {name: prediction_id, data_type: string}
           - {name: true_label, data_type: string}
           - {name: labeled_at, data_type: timestamp}
+          - *instant
           - {name: part, data_type: string, description: The file or table that it came from.}
           - {name: line_number, data_type: bigint}
 

@@ -7,6 +7,8 @@ with ranked as (
         row_number() over (
             partition by model_name, day, prediction_id
             order by
+                cast(labeled_at as date) desc nulls last,
+                instant desc nulls last,
                 labeled_at desc nulls last,
                 {{ by_code_point('part') }} desc,
                 line_number desc,

@@ -3,6 +3,7 @@
 {% set latest_first %}
     partition by model_name, day, model_version, prediction_id
     order by
+        instant desc nulls last,
         predicted_at desc,
         case when trim(true_label) <> '' then 0 else 1 end,
         {{ by_code_point(texts | join(by_code_point('') ~ ' desc nulls last, ')) }} desc nulls last,

@@ -1,0 +1,111 @@
+"""What is new for one model: the days to count, and where their rows and labels are."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from evaluators.digest import digest
+from evaluators.errors import InputError
+from evaluators.ingest.history import Extent, History, reading_of
+from evaluators.ingest.inputs import open_labels, open_log
+from evaluators.ingest.late_labels import record_labels
+from evaluators.ingest.ledger import Ledger
+from evaluators.ingest.selection import Selection
+from evaluators.ingest.stray_labels import report_stray_labels, withdraw_stray_labels
+from evaluators.ingest.survey import rows_digest, survey
+from evaluators.metrics.scheme import Scheme
+from evaluators.state.marks import Marks, Memos
+from evaluators.state.run import Run
+
+
+@dataclass(frozen=True)
+class Delivery:
+    selection: Selection
+    history: History
+    marks: Marks
+    stale: dict[date, str | None]  # None for a day that is to go
+    source: dict[date, Extent]  # the days that follow it
+    ledger: Ledger | None
+    label_parts: list[str]
+
+
+def spelling_digest(scheme: Scheme) -> str:
+    """Changes whenever the same text could mean another label."""
+    options = scheme.options
+    spelling = options.task, options.label_separator, sorted(options.label_map.items()), options.null_values
+    return digest(spelling, sorted(scheme.rules.declared))
+
+
+def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
+    model, zone = run.project.models[name], run.project.timezone
+    judging = digest(spelling_digest(run.scheme(name)), model.accept_days)
+    log = run.logs[name] = open_log(run, model, extras=model.review_columns)
+    labels, history = open_labels(run, name), History(run.engine, name)
+    source = survey(run, log, history, reads_whole)
+    marks, memos = Marks(run.engine, name, "count"), Memos(run.engine, name)
+    settings = rows_digest(model, zone)
+    wanted: dict[date, str | None] = {
+        day: digest(extent.rows, extent.checksum, settings, *(["accepted"] if day in model.accept_days else []))
+        for day, extent in source.items()
+        if day <= run.through
+    }
+    wanted |= {day: None for day in marks.days if day not in history.days}
+    if run.full_refresh:
+        marks.reopen(wanted)
+    # Whether a day's labels make sense depends on the settings and on the other days.
+    is_changed = memos.get("judged with") != judging or marks.stale(wanted)
+    marks.reopen(
+        day.day
+        for day in history.days.values()
+        if (day.blame in ("predictions", "truth") and is_changed) or (day.blame == "loss" and day.day in wanted)
+    )
+    memos.set("judged with", judging)
+
+    ledger = Ledger(run, name, marks) if labels else None
+    if ledger and labels:
+        if run.full_refresh:
+            ledger.marks.reopen(wanted)
+        # The ledger holds only sound rows, and takes in a quarantined day just to judge it again.
+        settled = {
+            day for day in wanted.keys() - marks.stale(wanted).keys() if day in source and history.days[day].fault
+        }
+        gone = dict.fromkeys(ledger.marks.days.keys() - history.days.keys())
+        unrecorded = ledger.marks.stale({day: mark for day, mark in wanted.items() if day not in settled} | gone)
+        try:
+            ledger.record_rows(log, unrecorded, source)
+        except InputError:
+            if reads_whole:
+                raise
+            return plan_delivery(run, name, reads_whole=True)
+        for day in unrecorded.keys() & history.days.keys():
+            history.days[day].reading = reading_of(model, zone)
+        history.save()
+        ledger.marks.finish(unrecorded, run.id)
+        record_labels(run, name, labels, ledger)
+        # Labels land on every day whose rows the ledger has, whatever has become of its files.
+        wanted |= {
+            day: mark.mark
+            for day, mark in ledger.marks.done.items()
+            if day not in source and day <= run.through and history.days[day].state != "frozen"
+        }
+    stale = marks.stale(wanted)
+    for day in (source.keys() & wanted.keys()) - stale.keys():
+        if not history.days[day].fault:  # the same rows may have moved to other files
+            history.days[day].counted_from = source[day]
+    history.save()
+    sizes = {
+        day: max(history.days[day].source_rows, history.days[day].rows_read) for day, mark in stale.items() if mark
+    }
+    if ledger:
+        selection = Selection(name, log, sizes, {}, ledger.labels_for(sizes))
+    else:
+        selection = Selection(name, log, sizes, {day: source[day] for day in sizes})
+    return Delivery(selection, history, marks, stale, source, ledger, list(labels.signatures()) if labels else [])
+
+
+def close_ledger(run: Run, delivery: Delivery) -> None:
+    memos = Memos(run.engine, delivery.selection.name)
+    if ledger := delivery.ledger:
+        ledger.prune(delivery.history, delivery.label_parts)
+        report_stray_labels(ledger, delivery.marks, memos, delivery.stale, bool(delivery.label_parts))
+    else:
+        withdraw_stray_labels(memos)

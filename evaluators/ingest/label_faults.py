@@ -1,0 +1,134 @@
+"""Finding the days whose labels would give a wrong score, so that they alone are held back."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from datetime import date
+
+from evaluators.errors import InputError
+from evaluators.ingest.history import Fault
+from evaluators.metrics.label_sets import read_label_sets, unreadable_set
+from evaluators.metrics.labels import MAX_CLASSES, Vocabulary, check_overlap, check_size, is_doubtful
+from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.tables import Schema
+from evaluators.metrics.workbench import put
+from evaluators.state.run import Run
+from evaluators.warehouse.engine import Engine
+
+# A model that fails says one thing, or a few: ERROR, TIMEOUT. Another coding has about as many names as classes.
+MOST_FAILURE_WORDS = 3
+_READINGS = Schema("readings", {"written": "string", "label": "string", "is_doubtful": "boolean"})
+
+
+def sides(cells: str) -> str:
+    """A query for each day's labels as written, from a relation of cells. Any engine can run it."""
+    return " union all ".join(
+        f"select day, model_version, '{side}' as side, {side}_label as written, "
+        f"cast(sum(row_count) as bigint) as row_count from {cells} as cells where trim({side}_label) <> '' "
+        f"group by day, model_version, {side}_label"
+        for side in ("true", "predicted")
+    )
+
+
+def known_labels(engine: Engine, name: str, leaving: Collection[date] = ()) -> Vocabulary:
+    """The labels of every version, on all days but those that are leaving."""
+    found = (
+        engine.rows(
+            f"select label from classes where class_id in (select {side}_class from cells where "
+            f"{engine.of_model(name)} and not ({engine.on_days(leaving)}) "
+            "and series_id in (select series_id from series where level = 0 and segment_name = '*'))"
+        )
+        for side in ("true", "predicted")
+    )
+    return Vocabulary(*({row["label"]: 1 for row in rows} for rows in found))
+
+
+def label_faults(
+    engine: Engine, written: str, scheme: Scheme, stored: Vocabulary, accepted: Collection[date]
+) -> dict[date, Fault]:
+    """`written` is a workbench relation shaped like `sides`. `stored` has the labels of the model's other days."""
+    run = engine.workbench.execute
+    run(f"create or replace temp table said as from {written}")
+    faults = _take_sets_apart(engine, scheme) if scheme.options.is_multilabel else {}
+    known = stored | _resolve(engine, scheme)
+    # Most days have only plain labels, and some on each side that the other side knows. They need no closer look.
+    found = run(
+        "with shared as (select label from said inner join readings using (written) group by label "
+        "having count(distinct side) = 2) "
+        "select day, model_version, side, label, sum(row_count) from said inner join readings using (written) "
+        "where day in (select day from said inner join readings using (written) group by day, model_version, side "
+        f"having {len(known.labels) > MAX_CLASSES} or bool_or(is_doubtful) or not bool_or(label in (from shared))) "
+        "group by all order by 5 desc, label"
+    ).fetchall()
+    groups: dict[tuple[date, str], Vocabulary] = defaultdict(Vocabulary)
+    for day, version, side, label, rows in found:
+        getattr(groups[day, version], side)[label] = rows
+    apart = {key: own for key, own in sorted(groups.items()) if _is_another_coding(own, known, scheme)}
+    rows_apart: Counter[str] = Counter()
+    for (_, version), own in apart.items():
+        rows_apart[version] += sum(own.true.values())
+    for (day, version), own in sorted(groups.items()):
+        sided = {"predictions": Vocabulary(predicted=own.predicted), "truth": Vocabulary(true=own.true)}
+        for blame, side in sided.items():
+            try:
+                scheme.rules.check(side, known)
+                check_size(stored.labels | side.labels)
+            except InputError as error:
+                faults.setdefault(day, Fault(blame, str(error)))  # type: ignore[arg-type]
+        if (day, version) in apart and day not in accepted:
+            try:
+                check_overlap(own, rows_apart[version])
+            except InputError as error:
+                cause = f"{error} If they are right as they are, add accept_days: [{day}]."
+                is_truth = known.predicted.keys().isdisjoint(own.true)
+                faults.setdefault(day, Fault("truth" if is_truth else "predictions", cause))
+    return faults
+
+
+def stored_faults(run: Run, name: str, days: Collection[date]) -> dict[date, Fault]:
+    """`label_faults`, for days that have been counted."""
+    engine = run.engine
+    cells = f"(select * from raw_cells where {engine.model_days(name, days)} and segment_name = '*')"
+    accepted = run.project.models[name].accept_days
+    return label_faults(
+        engine, engine.to_workbench(sides(cells)), run.scheme(name), known_labels(engine, name, days), accepted
+    )
+
+
+def _take_sets_apart(engine: Engine, scheme: Scheme) -> dict[date, Fault]:
+    run = engine.workbench.execute
+    read_label_sets(engine.workbench, "select distinct written as text from said", scheme.options)
+    joined = "said inner join label_sets on written = text"
+    unread = run(f"select distinct on (day) day, side, text, is_list from {joined} where labels is null order by all")
+    faults = {
+        day: Fault("truth" if side == "true" else "predictions", unreadable_set(text, is_list))
+        for day, side, text, is_list in unread.fetchall()
+    }
+    run(f"create or replace temp table said as select said.* replace (unnest(labels) as written) from {joined}")
+    return faults
+
+
+def _resolve(engine: Engine, scheme: Scheme) -> Vocabulary:
+    """Fill `readings`. Where a column holds ids or scores, a day's commonest are enough to tell."""
+    run, most = engine.workbench.execute, 4 * MAX_CLASSES
+    found = run(f"select distinct side, written from said where written is not null limit {most + 1}").fetchall()
+    if len(found) > most:
+        commonest = "row_number() over (partition by day, side order by row_count desc, written) <= 1000"
+        found = run(f"select distinct side, written from said where written is not null qualify {commonest}").fetchall()
+    labels = {text: label for text in {text for _, text in found} if (label := scheme.rules.resolve(text)) is not None}
+    rows = [{"written": text, "label": label, "is_doubtful": is_doubtful(label)} for text, label in labels.items()]
+    put(engine.workbench, _READINGS, rows)
+    vocabulary = Vocabulary()
+    for side, text in found:
+        if text in labels:
+            getattr(vocabulary, side)[labels[text]] = 1
+    return vocabulary
+
+
+def _is_another_coding(own: Vocabulary, known: Vocabulary, scheme: Scheme) -> bool:
+    """As opposed to a model that has failed, which is scored so that it alerts."""
+    if not (own.true and own.predicted):
+        return False
+    if known.predicted.keys().isdisjoint(own.true):
+        return scheme.rules.declared.isdisjoint(own.true) or known.true.keys().isdisjoint(own.predicted)
+    is_failure = len(own.predicted) <= max(min(len(own.true) // 2, MOST_FAILURE_WORDS), 1)
+    return known.true.keys().isdisjoint(own.predicted) and not is_failure

@@ -1,0 +1,54 @@
+"""Taking the few lines that are no rows, such as a cut-off last one, out of a text file's scratch copy."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator
+from itertools import islice, tee
+from pathlib import Path
+
+from evaluators.sources.text_files import Header
+
+# With more of them than this share, or than one, the lines that are left may not stand for the file.
+MOST_BROKEN_SHARE = 0.05
+Record = tuple[list[str], bool]  # its lines, and whether they make a row
+
+
+def drop_broken_lines(path: Path, header: Header | None) -> list[int]:
+    """The numbers of the lines that were emptied: none, if there are too many. No header means JSON Lines."""
+    mended, broken, count = path.with_suffix(".mended"), list[int](), 0
+    with path.open(encoding="utf-8") as text, mended.open("w", encoding="utf-8") as out:
+        for lines, is_row in _delimited_records(text, header) if header else _json_records(text):
+            if is_row and not any("\0" in line for line in lines):
+                out.writelines(lines)
+            else:
+                out.write("\n" * len(lines))
+                broken += range(count + 1, count + 1 + len(lines))
+            count += len(lines)
+    if len(broken) > max(MOST_BROKEN_SHARE * count, count > 1):
+        return []
+    mended.replace(path)
+    return broken
+
+
+def _delimited_records(text: Iterable[str], header: Header) -> Iterator[Record]:
+    lines = iter(text)
+    yield list(islice(lines, header.lines)), True
+    parsed, written = tee(lines)
+    reader, done = csv.reader(parsed, delimiter=header.separator, skipinitialspace=True, strict=True), 0
+    while True:
+        try:
+            is_row = len(next(reader)) in (0, len(header.names))
+        except csv.Error:
+            is_row = False
+        except StopIteration:
+            return
+        yield list(islice(written, reader.line_num - done)), is_row
+        done = reader.line_num
+
+
+def _json_records(text: Iterable[str]) -> Iterator[Record]:
+    for line in text:
+        try:
+            yield [line], not line.strip() or isinstance(json.loads(line), dict)
+        except ValueError:
+            yield [line], False
