@@ -1,7 +1,7 @@
 """Finding the files that only repeat other files' rows, as a conversion or a compaction under way leaves them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -28,7 +28,7 @@ def find_copies(log: Log, days: Mapping[date, Sequence[PartDay]]) -> set[tuple[s
     by_step: dict[int, list[PartDay]] = defaultdict(list)
     for pieces in days.values():
         by_step[1 << (sum(piece.row_count for piece in pieces) // (2 * SAMPLE_ROWS)).bit_length()] += pieces
-    copies = set()
+    copies: set[tuple[str, date]] = set()
     for step, pieces in by_step.items():
         samples = dict(_fetch(log, pieces, step))
         for day in extents(pieces):
@@ -37,6 +37,12 @@ def find_copies(log: Log, days: Mapping[date, Sequence[PartDay]]) -> set[tuple[s
             if step > 1 and (found or sum(len(set(rows["draw"])) for _, rows in samples.get(day, [])) < 100):
                 found = _copies(dict(_fetch(log, days[day], 1))[day])
             copies |= {(part, day) for part in found}
+    # A file's few rows on another day need no evidence of their own.
+    suspects = {part for part, _ in copies}
+    for day, own in days.items():
+        if any(piece.part in suspects and (piece.part, day) not in copies for piece in own):
+            files = [(part, rows) for part, rows in dict(_fetch(log, own, 1))[day] if (part, day) not in copies]
+            copies |= {(part, day) for part in _copies(files, suspects)}
     return copies
 
 
@@ -69,7 +75,7 @@ def _fetch(log: Log, pieces: Sequence[PartDay], step: int) -> Iterator[tuple[dat
     yield from by_day.items()
 
 
-def _copies(files: list[tuple[str, Rows]]) -> set[str]:
+def _copies(files: list[tuple[str, Rows]], suspects: Collection[str] = ()) -> set[str]:
     """True labels add to the evidence, but a later copy may have more of them."""
     kept = dict(files)
     for key in ("labeled", "prediction") if len(files) > 1 else ():
@@ -85,7 +91,8 @@ def _copies(files: list[tuple[str, Rows]]) -> set[str]:
             is_twin = any(np.array_equal(rows[key], other[key]) for other in kept.values() if other is not rows)
             labels = rows["said"] + 3 * rows["truth"] if key == "labeled" else rows["said"]
             bits = _bits(rows["time"], labels, firsts[is_alike], counts[is_alike], is_twin)
-            if rows["has_id"].all() or (is_alike.mean() >= LEAST_ALIKE and bits >= BITS_BEYOND_CHANCE):
+            is_beyond_chance = is_alike.mean() >= LEAST_ALIKE and bits >= BITS_BEYOND_CHANCE
+            if is_beyond_chance or rows["has_id"].all() or part in suspects:
                 totals[places] -= counts
                 del kept[part]
     return {part for part, _ in files} - kept.keys()

@@ -35,17 +35,13 @@ def keep_counts(run: Run, delivery: Delivery) -> None:
 
     new = [day for day in sorted(faults) if not history.days[day].fault]
     delivery.marks.begin(stale)
-    bad_rows = {day: None for day, fault in faults.items() if fault.blame != "truth"}
     with run.engine.transaction():
         _store_cells(run, delivery, [day for day in stale if day not in faults])
         for when, tally in tallies.items():
             _note(run, delivery, history.days[when], tally, faults.get(when))
-        for when in bad_rows.keys() & history.in_state("retained"):
-            history.expire(history.days[when], is_in_ledger=False)
+        for when in faults.keys() & history.in_state("retained"):
+            history.expire(history.days[when], is_in_ledger=True)
         history.save()
-    if delivery.ledger and bad_rows:
-        delivery.ledger.record_rows(delivery.selection.log, bad_rows, {})
-        delivery.ledger.marks.finish(bad_rows, run.id)
     delivery.marks.finish(stale, run.id)
     run.record(name, rows_read=sum(tally.total() for tally in tallies.values()), days_read=len(stale))
     report_quarantine(run, name, [day.fault for day in history.counted if day.fault and day.day in new])

@@ -7,12 +7,13 @@ from evaluators.digest import digest
 from evaluators.errors import InputError
 from evaluators.ingest.history import Extent, History, reading_of
 from evaluators.ingest.inputs import open_labels, open_log
-from evaluators.ingest.late_labels import record_labels
+from evaluators.ingest.late_labels import read_labels_again, record_labels
 from evaluators.ingest.ledger import Ledger
 from evaluators.ingest.selection import Selection
 from evaluators.ingest.stray_labels import report_stray_labels, withdraw_stray_labels
 from evaluators.ingest.survey import rows_digest, survey
 from evaluators.metrics.scheme import Scheme
+from evaluators.sources.log import Log
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 
@@ -62,24 +63,12 @@ def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
 
     ledger = Ledger(run, name, marks) if labels else None
     if ledger and labels:
-        if run.full_refresh:
-            ledger.marks.reopen(wanted)
-        # The ledger holds only sound rows, and takes in a quarantined day just to judge it again.
-        settled = {
-            day for day in wanted.keys() - marks.stale(wanted).keys() if day in source and history.days[day].fault
-        }
-        gone = dict.fromkeys(ledger.marks.days.keys() - history.days.keys())
-        unrecorded = ledger.marks.stale({day: mark for day, mark in wanted.items() if day not in settled} | gone)
         try:
-            ledger.record_rows(log, unrecorded, source)
+            _record_rows(run, ledger, log, history, wanted, source)
         except InputError:
             if reads_whole:
                 raise
             return plan_delivery(run, name, reads_whole=True)
-        for day in unrecorded.keys() & history.days.keys():
-            history.days[day].reading = reading_of(model, zone)
-        history.save()
-        ledger.marks.finish(unrecorded, run.id)
         record_labels(run, name, labels, ledger)
         # Labels land on every day whose rows the ledger has, whatever has become of its files.
         wanted |= {
@@ -100,6 +89,23 @@ def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
     else:
         selection = Selection(name, log, sizes, {day: source[day] for day in sizes})
     return Delivery(selection, history, marks, stale, source, ledger, list(labels.signatures()) if labels else [])
+
+
+def _record_rows(
+    run: Run, ledger: Ledger, log: Log, history: History, wanted: dict[date, str | None], source: dict[date, Extent]
+) -> None:
+    if run.full_refresh:
+        ledger.marks.reopen(wanted)
+    stale = ledger.marks.stale(wanted | dict.fromkeys(ledger.marks.days.keys() - history.days.keys()))
+    days = [history.days[day] for day in stale.keys() & history.days.keys()]
+    # A frozen day has come back. If format 1 froze it, its labels were dropped, and only their files have them.
+    if any(day.stamp and day.day not in ledger.marks.days for day in days):
+        read_labels_again(Memos(run.engine, history.model_name))
+    ledger.record_rows(log, stale, source)
+    for day in days:
+        day.reading = reading_of(log.model, log.zone)
+    history.save()
+    ledger.marks.finish(stale, run.id)
 
 
 def close_ledger(run: Run, delivery: Delivery) -> None:

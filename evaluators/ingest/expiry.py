@@ -38,7 +38,7 @@ def settle(
             (part in tables or last_days[part] != when)
             and (older[part] if spans[part] > DAY_FILE_DAYS else older_in_all) <= STRAY_SHARE * then.rows
             for part, piece in now.pieces.items()
-            if piece != then.pieces.get(part)
+            if part not in then.pieces or piece.rows < then.pieces[part].rows
         )
         older_in_all = max(older_in_all, now.rows)
         for part, piece in now.pieces.items():

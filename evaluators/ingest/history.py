@@ -133,6 +133,7 @@ class History:
 
     def expire(self, day: Day, is_in_ledger: bool) -> None:
         """A fault goes with the rows that had it, and so does a day that was never sound."""
+        is_in_ledger = is_in_ledger and day.blame not in ("rows", "predictions")
         if not (is_in_ledger and day.blame == "truth"):
             day.release()
         day.state = "retained" if is_in_ledger else "frozen"

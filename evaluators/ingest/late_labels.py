@@ -49,6 +49,10 @@ def record_labels(run: Run, name: str, source: Source, ledger: Ledger) -> None:
     memos.set(SEEN, json.dumps(sound))
 
 
+def read_labels_again(memos: Memos) -> None:
+    memos.set(SEEN, json.dumps(dict.fromkeys(json.loads(memos.get(SEEN) or "{}"))))
+
+
 def _checksum(source: Source) -> object:
     (table,) = source.tables([source.name])
     columns = [table.require(source.updated_at)] if source.updated_at else table.columns

@@ -61,6 +61,9 @@ def survey(run: Run, log: Log, history: History, reads_whole: bool) -> dict[date
             for day in history.days.values():  # rows that shift onto an expired day were not written there
                 now = source.get(day.day, NOTHING)
                 day.source_rows, day.source_checksum, day.fewest_rows = now.rows, str(now.checksum), now.rows
+        for day in history.days.keys() & source.keys():  # a copy that was counted beside its original is no loss
+            if source[day].copies and source[day].parts <= history.days[day].counted_from.parts:
+                moved |= {(part, day) for part in source[day].copies}
         unplace(history, moved, source)
         following = settle(history, after, in_ledger, model.accept_days, partial(_new_rows, run, name, log))
         log.day_files = day_files(after)

@@ -64,11 +64,8 @@ def _upgrade_model(engine: Engine, name: str) -> None:
     stamped = {day["day"] for day in days if day["stamp"] and not day.get("fault")}
     if unjudged := [str(day) for day, mark in counts.done.items() if mark.run_id in blocked and day in stamped]:
         memos.set(UNJUDGED, json.dumps(unjudged))
-    counts.reopen(day["day"] for day in days if day.get("fault"))
     memos.set("published as", json.dumps([digest(memos.inputs, is_blocked) for is_blocked in (False, True)]))
-    # Every file is looked at once more, for copies, INT96 times, and labels that were blanked or dropped.
-    memos.set("surveyed with", "")
-    memos.set("label parts", json.dumps(dict.fromkeys(json.loads(memos.get("label parts") or "{}"))))
+    memos.set("surveyed with", "")  # every file is looked at once more, for copies and INT96 times
 
 
 def _day(old: Row, parts: list[Row], cells: Row, read_at: float) -> Row:

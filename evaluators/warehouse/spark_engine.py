@@ -18,6 +18,7 @@ from evaluators.dialect import Kind
 from evaluators.errors import QueryError, WarehouseError
 from evaluators.metrics.tables import mart_schemas
 from evaluators.warehouse.engine import Patch
+from evaluators.warehouse.local_spark import HOME_SETTINGS, bring_home, local_settings
 from evaluators.warehouse.server import OURS, ServerEngine
 
 _NEXT = "__next"
@@ -29,7 +30,6 @@ _KINDS: dict[str, Kind] = {
     "timestamp": "instant",
     "array": "list",
 }
-_HOME = ("spark.sql.warehouse.dir", "spark.hadoop.javax.jdo.option.ConnectionURL")
 _REQUIRED = {
     # In a UTC session a timestamp can stand for wall-clock time, as on the other engines.
     "spark.sql.session.timeZone": "UTC",
@@ -41,21 +41,6 @@ _REQUIRED = {
 }
 
 
-def local_settings(folder: Path) -> dict[str, str]:
-    """With no spark.master: one machine, on loopback, with its tables and metastore under `folder`."""
-    return {
-        "spark.master": "local[*]",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.memory": "2g",
-        "spark.ui.enabled": "false",
-        "spark.sql.shuffle.partitions": str(os.cpu_count()),
-        "spark.sql.warehouse.dir": str(folder / "tables"),
-        "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:;databaseName={folder / 'metastore'};create=true",
-        "spark.driver.extraJavaOptions": f'"-Dderby.stream.error.file={folder / "derby.log"}"',
-    }
-
-
 class SparkEngine(ServerEngine):
     kind = "spark"
     default_schema = "default"
@@ -63,8 +48,8 @@ class SparkEngine(ServerEngine):
 
     def __init__(self, settings: Warehouse, folder: Path) -> None:
         options = {"spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
-        is_remote = "spark.remote" in settings.spark or "SPARK_REMOTE" in os.environ
-        if "spark.master" not in settings.spark and not is_remote:
+        is_local = not ({"spark.master", "spark.remote"} & settings.spark.keys() or "SPARK_REMOTE" in os.environ)
+        if is_local:
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
             folder.mkdir(parents=True, exist_ok=True)
             options |= local_settings(folder)
@@ -78,9 +63,9 @@ class SparkEngine(ServerEngine):
                 f"Spark did not start: {_cause(error)} Check Java and the `spark` settings. Nothing was changed."
             ) from None
         super().__init__(settings)
-        # Only a metastore that lies in the project is the project's to correct.
-        is_own = all(settings.spark.get(name, options.get(name)) == local_settings(folder)[name] for name in _HOME)
-        self._home = folder / "tables" if is_own and not any("metastore" in name for name in settings.spark) else None
+        if is_local and not any("metastore" in name or name in HOME_SETTINGS for name in settings.spark):
+            with self._errors():
+                bring_home(self._spark, folder)
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -113,34 +98,12 @@ class SparkEngine(ServerEngine):
             self._spark.sql(sql)
 
     def prepare(self) -> None:
-        if self._home:
-            self._bring_home(self._home)
         for schema in (self.public, self.private):
             self.execute(f"create schema if not exists {self.name(schema)}")
         self.execute(f"use {self.private}")
         for table in self.tables():
             if table.endswith(_NEXT):
                 self._swap_in(table.removesuffix(_NEXT))
-
-    def _bring_home(self, home: Path) -> None:
-        """The metastore holds absolute paths, so that of a copied project points at the original's files."""
-        if _local_path(self._spark.conf.get(_HOME[0]) or "") != home:
-            raise WarehouseError("This process has a Spark session for another folder. Run classwatch in a new one.")
-        with self._errors():
-            schemas = {schema.name: _local_path(schema.locationUri) for schema in self._spark.catalog.listDatabases()}
-        for schema, place in schemas.items():
-            own = home / f"{schema}.db"
-            if place == own or place.parent.name != home.name:
-                continue
-            for row in self.rows(f"show table extended in {self.name(schema)} like '*'"):
-                found = re.search("^Location: (.*)", row["information"], re.MULTILINE)
-                if found and _local_path(found[1]).parent == place:
-                    table = f"{self.name(schema)}.{self.name(row['tableName'])}"
-                    self.execute(
-                        f"alter table {table} set location {self.quote(str(own / _local_path(found[1]).name))}"
-                    )
-            # The schema goes last, so that a run that is killed here is followed by one that starts over.
-            self.execute(f"alter schema {self.name(schema)} set location {self.quote(str(own))}")
 
     def tables(self) -> set[str]:
         return {row["tableName"] for row in self.rows(f"show tables in {self.private}") if not row["isTemporary"]}
@@ -269,10 +232,6 @@ class SparkEngine(ServerEngine):
     def row_hash(self, *expressions: str) -> str:
         # xxhash64 skips nulls, so each value brings a flag that holds its place.
         return f"xxhash64({', '.join(f'{value}, {value} is null' for value in expressions)})"
-
-
-def _local_path(uri: str) -> Path:
-    return Path(uri.removeprefix("file:"))
 
 
 def _cause(error: Exception) -> str:

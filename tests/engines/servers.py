@@ -10,6 +10,15 @@ from contextlib import contextmanager
 from glob import glob
 from pathlib import Path
 
+# On so few rows, compiling and re-planning each query takes far longer than running it.
+SMALL_SPARK = {
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.default.parallelism": "1",
+    "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+}
+
 
 def free_port():
     with socket.socket() as probe:
@@ -39,3 +48,25 @@ def postgres():
             yield {"host": "127.0.0.1", "port": port, "database": "postgres", "user": "owner"}, password
         finally:
             call("pg_ctl", "-m", "immediate", "stop")
+
+
+@contextmanager
+def pgbouncer(address, password, mode):
+    """Yields the settings that reach a server through PgBouncer."""
+    user, port = "postgres" if os.geteuid() == 0 else None, free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+        Path(folder, "users").write_text(f'"{address["user"]}" "{password}"')
+        Path(folder, "pool.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={address['port']}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {port}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n"
+            f"pool_mode = {mode}\n"
+        )
+        command = [shutil.which("pgbouncer") or "/usr/sbin/pgbouncer", "pool.ini"]
+        with subprocess.Popen(command, user=user, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                assert any("process up" in line for line in process.stderr)
+                yield address | {"port": port}
+            finally:
+                process.kill()

@@ -16,7 +16,7 @@ from evaluators.metrics.tables import mart_schemas
 from evaluators.sources.log import Log
 from evaluators.state.run import open_session
 from evaluators.warehouse.connect import connect
-from tests.engines.servers import free_port, postgres
+from tests.engines.servers import SMALL_SPARK, free_port, postgres
 from tests.support import Workspace, assert_same_marts, classwatch, day, make_log
 
 AWKWARD = ["it's", 'a "b", c', "back\\slash", "${x} {{ y }} %s", "猫", "Zoo", "01", "1", "NA"]
@@ -36,7 +36,7 @@ MODELS = {
 
 
 def nights():
-    """Each night's tables. The second brings late labels, a correction, an emptied day and an incident."""
+    """Each night's tables. The second brings late labels, a correction, a deleted day and an incident."""
     log = make_log(7, 500, AWKWARD, model_version=["v1", "v2"], region=["é", "x ", None], sample_weight=[0.5, 1, 2.25])
     log["predicted_at"] = log["predicted_at"].dt.as_unit("us").dt.tz_localize("UTC")
     log.loc[log["predicted_at"].dt.date == day(5), "predicted_label"] = "Zoo"
@@ -123,7 +123,7 @@ def assert_parity(folder, warehouse):
     assert_reads_its_own_types(folder / "own", warehouse)
     (expected, compared), (actual, own) = play(folder / "duckdb", {"engine": "duckdb"}), play(folder / "own", warehouse)
     assert len(expected[1]["fct_incidents"]) and len(expected[1]["fct_review_queue"])
-    assert day(3) in set(expected[0]["fct_volume"]["day"]) - set(expected[1]["fct_volume"]["day"])
+    assert expected[1]["fct_volume"].query("status == 'retained'").day.tolist() == [day(3)]
     for night, marts in zip(actual, expected, strict=True):
         assert_same_marts(night, marts)
     assert [d.upper for d in own.averages] == pytest.approx([d.upper for d in compared.averages], abs=1e-12)
@@ -139,11 +139,7 @@ def test_postgres_gives_duckdbs_marts(tmp_path, monkeypatch):
 
 @pytest.mark.full
 def test_spark_gives_duckdbs_marts(tmp_path):
-    # On so few rows, compiling and re-planning each query takes far longer than running it.
-    small = {"spark.sql.codegen.wholeStage": "false", "spark.sql.adaptive.enabled": "false"}
-    small |= {"spark.sql.shuffle.partitions": "1", "spark.default.parallelism": "1"}
-    small |= {"spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
-    assert_parity(tmp_path, {"engine": "spark", "spark": small})
+    assert_parity(tmp_path, {"engine": "spark", "spark": SMALL_SPARK})
 
 
 @pytest.mark.full

@@ -151,3 +151,17 @@ def test_integer_ids_in_day_files_repeat_only_within_a_version(workspace, monkey
     workspace.write_days(pd.concat([repeated, repeated[:3].assign(model_version=" v1")]))
     workspace.configure().run()
     assert table(workspace, "select rows_read, rows_duplicate from fct_volume") == [(200, 0), (203, 3), (400, 0)]
+
+
+def test_the_later_of_two_times_counts_in_the_hour_that_repeats(workspace):
+    times = pd.to_datetime(["2026-10-25T00:50Z", "2026-10-25T01:10Z"])
+    log = pd.DataFrame({"id": 1, "ts": times, "y_true": "a", "y_pred": ["early", "late"]})
+    workspace.write("typed.parquet", log)
+    workspace.write("text.csv", log)
+    workspace.write("epoch.jsonl", log.assign(ts=[time.timestamp() for time in times]))
+    workspace.write("labels/a.csv", pd.DataFrame({"id": 1, "labeled_at": times[::-1], "label": ["late", "early"]}))
+    models = {name: {"predictions": name} for name in ("typed.parquet", "text.csv", "epoch.jsonl")}
+    models["ledger"] = {"predictions": "text.csv", "labels": "labels"}
+    workspace.configure(models, timezone="Europe/Paris").run()
+    found = table(workspace, "select true_label, predicted_label from fct_confusion")
+    assert found == [("a", "late")] * 3 + [("late", "late")]

@@ -144,3 +144,78 @@ def test_the_format_upgrades_and_a_newer_one_is_refused(workspace, monkeypatch):
         workspace.run()
     with duckdb.connect(workspace.root / "warehouse.duckdb") as warehouse:
         assert warehouse.sql("select distinct weight - row_count from classwatch_work.raw_cells").fetchall() == [(1,)]
+
+
+def test_a_new_or_older_warehouse_leaves_the_last_copy_alone(workspace):
+    warehouse, marts = workspace.root / "warehouse.duckdb", workspace.root / "output/marts.duckdb"
+    workspace.write_days(make_log(2))
+    workspace.configure().run()
+    older = warehouse.read_bytes()
+    workspace.write_days(make_log([2, 3, 4]))
+    workspace.run()
+    latest = warehouse.read_bytes()
+    warehouse.unlink()
+    assert workspace.run()["m"].status == "done"  # the source still has every day
+
+    for number in range(3):
+        (workspace.root / f"logs/{day(number)}.parquet").unlink()
+    published = marts.read_bytes()
+    for stand_in, lacking in [(None, day(0)), (older, day(2))]:
+        warehouse.write_bytes(stand_in) if stand_in else warehouse.unlink()
+        done = call("run", "-c", workspace.config)
+        assert done.exit_code == 2
+        assert f"have rows of '{lacking}'" in done.stderr
+        assert marts.read_bytes() == published
+    warehouse.write_bytes(latest)
+    assert workspace.run()["m"].status == "done"
+    assert statuses(workspace) == ["frozen"] * 3 + ["live"] * 2
+
+
+def test_the_users_own_databases_are_left_alone(workspace):
+    workspace.write_days(make_log(1))
+    workspace.configure()
+    (workspace.root / "output").mkdir()
+    for file, table in [("warehouse.duckdb", "classwatch_work.runs"), ("output/marts.duckdb", "dim_models")]:
+        with duckdb.connect(workspace.root / file) as own:
+            own.execute(f"create schema classwatch_work; create table {table} as select 'mine' as model_name")
+        with pytest.raises(InputError, match="classwatch did not create|not written by classwatch"):
+            workspace.run()
+        with duckdb.connect(workspace.root / file) as own:
+            assert own.sql(f"from {table}").fetchall() == [("mine",)]
+        (workspace.root / file).unlink()
+
+
+def test_outputs_keep_their_mode_and_a_dropped_mart_comes_back(workspace):
+    workspace.write_days(make_log(2))
+    workspace.configure().run()
+    with duckdb.connect(workspace.root / "output/marts.duckdb") as marts:
+        marts.execute("drop table fct_confusion; alter table fct_scorecard drop column accuracy")
+    modes = {path: 0o700 if path.is_dir() else 0o600 for path in (workspace.root / "output").iterdir()}
+    for path, mode in modes.items():
+        path.chmod(mode)
+    workspace.write_days(make_log([2]))
+    workspace.run()
+    assert {path: path.stat().st_mode & 0o777 for path in (workspace.root / "output").iterdir()} == modes
+    assert workspace.value("select sum(row_count) from fct_confusion") == 600
+    assert workspace.value("select count(accuracy) from fct_scorecard") == 9
+
+
+def test_a_renamed_model_keeps_its_history_and_tells_nobody_twice(workspace, receiver):
+    log = make_log(6)
+    log.loc[1000:, "predicted_label"] = "a"
+    workspace.write_days(log.drop(columns="true_label"))
+    workspace.write("labels/all.csv", log[1:][["prediction_id", "true_label"]])
+    model, notify = {"predictions": "logs", "labels": "labels"}, [{"url_env": "HOOK"}]
+    workspace.configure({"old": model}, notify=notify).run()
+    (workspace.root / f"logs/{day(0)}.parquet").unlink()
+    assert "add renamed_from: old" in workspace.configure({"new": model}, notify=notify).run()["new"].message
+
+    workspace.write("labels/all.csv", log[:1][["prediction_id", "true_label"]])
+    workspace.configure({"new": model | {"renamed_from": "old"}}, notify=notify)
+    assert [workspace.run()["new"].days_restated for _ in range(2)] == [6, 0]
+    assert {name for frame in workspace.marts().values() for name in frame.model_name} == {"new"}
+    assert list(workspace.query("from fct_volume").rows_evaluated) == [200] * 6
+    assert workspace.value("select incident_id from fct_incidents where severity = 'critical'") == f"new:{day(5)}"
+    assert len(receiver.received) == 1
+    with pytest.raises(InputError, match="renamed_from names 'old', which another model"):
+        workspace.configure({"old": model, "new": model | {"renamed_from": "old"}}).run()

@@ -1,0 +1,79 @@
+"""Spark's own ways. A process can hold one Spark session only, so each run here has a process of its own."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.engines.servers import SMALL_SPARK, free_port
+from tests.support import Workspace, classwatch, day, make_log
+
+pytestmark = pytest.mark.full
+SPARK = {"engine": "spark", "spark": SMALL_SPARK}
+SCRIPT = """
+import pathlib, sys
+from evaluators.config.load import load_project
+from evaluators.warehouse.connect import connect
+engine = connect(load_project(pathlib.Path("classwatch.yml")))
+print([engine.rows(statement) for statement in sys.argv[1:]][-1])
+"""
+
+
+def sql(workspace, *statements):
+    command = [sys.executable, "-c", SCRIPT, *statements]
+    return subprocess.run(command, cwd=workspace.root, check=True, capture_output=True, text=True).stdout.splitlines()[
+        -1
+    ]
+
+
+def run(workspace, status=0):
+    done = classwatch("run", cwd=workspace.root)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def test_a_copied_project_and_the_users_tables_are_left_alone_and_int96_is_utc(tmp_path):
+    original = Workspace(tmp_path / "the original")
+    models = {"m": {"predictions": "logs"}, "int96": {"predictions": "by_spark"}}
+    original.configure(models, warehouse=SPARK, timezone="America/Los_Angeles").write_days(make_log(2))
+    hours = "timestamp '2026-03-01 08:00:00Z' + make_interval(0, 0, 0, 0, cast(id as int))"
+    sql(
+        original,
+        f"insert overwrite directory '{original.root}/by_spark' using parquet "
+        f"select {hours} as ts, 'a' as y_pred from range(48)",
+        "create schema classwatch",
+        "create view classwatch.dim_models as select 'mine' as model_name",
+    )
+    assert "'dim_models', which classwatch did not create" in run(original, 2).stderr
+    assert sql(original, "alter view classwatch.dim_models rename to classwatch.mine", "from classwatch.mine") == (
+        "[{'model_name': 'mine'}]"
+    )
+    run(original)
+    assert list(original.query("from fct_volume where model_name = 'int96'").rows_read) == [24, 24]
+
+    def files():
+        return {path: path.read_bytes() for path in original.root.rglob("*") if path.is_file()}
+
+    before, copy = files(), Workspace(shutil.copytree(original.root, tmp_path / "the copy"))
+    copy.write(f"logs/{day(1)}.parquet", make_log([1], 150))
+    sql(copy, "drop view classwatch.fct_volume")
+    run(copy)
+    assert files() == before
+    shutil.rmtree(original.root)
+    assert (
+        sql(copy, "select sum(rows_read) as size from classwatch.fct_volume where model_name = 'm'")
+        == "[{'size': 350}]"
+    )
+
+
+def test_spark_connect(workspace):
+    port = str(free_port())
+    home = {"spark.sql.warehouse.dir": str(workspace.root / "tables"), "spark.driver.bindAddress": "127.0.0.1"}
+    loopback = {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.connect.grpc.binding.port": port}
+    quiet = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1"}
+    remote = {"spark.remote": "local[1]", **home, **loopback, **quiet, **SMALL_SPARK}
+    workspace.configure({"m": {"predictions": "logs"}}, warehouse={"engine": "spark", "spark": remote})
+    workspace.write_days(make_log(1))
+    run(workspace)
+    assert workspace.value("select rows_evaluated from fct_volume") == 200

@@ -1,0 +1,95 @@
+"""After any sequence of deliveries and failures, the marts hold what the writers meant."""
+
+import itertools
+import os
+
+import numpy as np
+import pytest
+
+from evaluators.errors import WarehouseError
+from evaluators.warehouse.duckdb_engine import DuckDBEngine
+from tests.history.stories import cells_of
+from tests.history.writers import DayFiles, Rolling
+from tests.support import Workspace, assert_same_marts
+
+NIGHTS = 9
+FIRST_SEED = int(os.environ.get("FIRST_SEED", 0))
+
+
+def run_on_a_full_disk(workspace, writes, monkeypatch):
+    """The disk fills after so many writes. Says whether the run was done by then."""
+    counter, replace, failure = itertools.count(), DuckDBEngine.replace, OSError(28, "No space left on device")
+
+    def replace_or_fail(self, *arguments):
+        if next(counter) >= writes:
+            raise failure
+        replace(self, *arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(DuckDBEngine, "replace", replace_or_fail)
+        try:
+            return workspace.run()
+        except WarehouseError as error:
+            if error.__cause__ is not failure:
+                raise
+    return None
+
+
+def assert_as_meant(writer, record, follows_a_failure):
+    story = f"{writer.name} after {writer.done}: {record.message}"
+    # A run that failed may have been the one that found the fault.
+    assert record.status in writer.statuses | ({"done"} if follows_a_failure else set()), story
+    rows = writer.expected()
+    assert writer.volume("rows_read") == list(rows.groupby(rows.predicted_at.dt.date).size()), story
+    rows = rows[~rows.model_version.isin(writer.settings.get("shadow_versions", []))]
+    assert writer.cells() == cells_of(rows.replace(writer.settings.get("label_map", {}))), story
+
+
+def comparable(workspace):
+    """All but what tells of the files: a day's status, rows that can no longer be shown, and findings about them."""
+    marts = workspace.marts(without=["fct_review_queue"])
+    checks = marts["fct_data_quality"]
+    of_files = checks.check_name.isin(["late_labels", "expired_rows", "missing_days", "unusable_times"])
+    volume = marts["fct_volume"].dropna(subset="day").drop(columns=["status", "note"])
+    return marts | {
+        "fct_volume": volume.reset_index(drop=True),
+        "fct_data_quality": checks[~of_files].reset_index(drop=True),
+    }
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SEEDS", 2))))
+def test_any_sequence_of_deliveries_and_failures(tmp_path, monkeypatch, seed):
+    random, live, fresh = np.random.default_rng(seed), Workspace(tmp_path / "live"), Workspace(tmp_path / "fresh")
+    writers = [
+        kind(live, f"m{number}", random, has_ids=random.random() < 0.5, has_ledger=has_ledger)
+        for number, (kind, has_ledger) in enumerate(itertools.product([DayFiles, Rolling], [False, True]))
+    ]
+    for workspace in (live, fresh):
+        workspace.write("tree.csv", "label,parent\na,p\nb,p\nc,q\n")
+        workspace.write("train.csv", "label,count\na,5\nb,3\nz,1\n")
+    for writer in writers:
+        writer.start()
+        writer.settings["segments"] = ["region"]
+
+    is_read = True
+    for night in itertools.count():
+        live.configure({writer.name: writer.settings for writer in writers})
+        if 0 < night < NIGHTS and random.random() < 0.25:
+            records = run_on_a_full_disk(live, random.integers(120), monkeypatch)
+        else:
+            records = live.run(full_refresh=random.random() < 0.1)
+        for writer in writers if records else ():
+            assert_as_meant(writer, records[writer.name], not is_read)
+        is_read = bool(records)
+        if night >= NIGHTS and not any(writer.undo for writer in writers):
+            break
+        for writer in writers:
+            if night < NIGHTS or writer.undo:
+                writer.act(is_read)
+
+    for writer in writers:
+        fresh.write(f"{writer.name}.parquet", writer.expected())
+    settings = {w.name: w.settings | {"predictions": f"{w.name}.parquet", "labels": ""} for w in writers}
+    fresh.configure(settings).run()
+    assert_same_marts(comparable(live), comparable(fresh))

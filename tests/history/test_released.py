@@ -1,0 +1,110 @@
+"""A warehouse that a release wrote opens whole. The release's own code, from git, writes it."""
+
+import os
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.engines.servers import SMALL_SPARK
+from tests.history.stories import Story, cells_of, rows_of
+from tests.support import ROOT, assert_same_marts, classwatch, make_log
+
+RELEASES = {"format 1": "ea1db00"}
+
+
+@pytest.fixture(params=RELEASES)
+def release(request, tmp_path):
+    """The environment in which `classwatch` is that release."""
+    archive = subprocess.run(["git", "archive", RELEASES[request.param]], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("this copy of the project lacks the git history")
+    (folder := tmp_path / "release").mkdir()
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    return {"PYTHONPATH": str(folder)}
+
+
+def sound(m):
+    """Frozen, retained and quarantined days, a ledger, and an incident on the last day."""
+    m.use_labels()
+    m.settings["ledger_days"] = 7
+    days = [make_log([number]) for number in range(8)]
+    days[7]["predicted_label"] = "a"
+    for number, rows in enumerate(days):
+        m.write(f"logs/{number}.csv", rows.drop(columns="true_label"))
+    m.write("labels/a.csv", pd.concat(days).iloc[[*range(200), *range(210, 1600)]][["prediction_id", "true_label"]])
+    yield
+    m.delete("logs/0.csv", "logs/1.csv")
+    m.write("logs/resent.csv", days[3][:40].drop(columns="true_label").assign(predicted_label="z"))
+    yield
+    assert m.volume("status") == ["frozen", "retained", "live", "quarantined"] + ["live"] * 4
+    before = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts().items()}
+    yield
+    after = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts().items()}
+    assert_same_marts(
+        *({name: frame.reset_index(drop=True) for name, frame in marts.items()} for marts in (after, before))
+    )
+    m.write("labels/b.csv", days[1][:10][["prediction_id", "true_label"]])
+    m.delete("logs/resent.csv")
+    yield
+    assert m.cells() == cells_of(pd.concat(days))
+
+
+def rewritten(m):
+    days = m.write_days(range(3))
+    m.write("logs/0-evening.csv", evening := rows_of(0, 30, seed=1))
+    yield
+    m.delete("logs/0-evening.csv", "logs/1.csv", "logs/2.csv")
+    for number in (1, 2):
+        m.write(f"logs/{number}-again.csv", days[number][20:])
+    yield
+    assert m.volume("status") == ["frozen"] * 3
+    yield
+    assert m.volume("status") == ["frozen", "live", "live"]
+    assert m.cells() == cells_of(pd.concat([days[0], evening, days[1][20:], days[2][20:]]))
+
+
+def doubled(m):
+    days = m.write_days(range(2)) | m.write_days(range(2), "parquet")
+    yield
+    m.delete("logs/0.csv")
+    yield
+    assert (m.volume("status"), m.volume("rows_read")) == (["frozen", "live"], [200, 200])
+    yield
+    assert m.volume("status") == ["live"] * 2
+    assert m.cells() == cells_of(pd.concat(days.values()))
+
+
+def stuck(m):
+    m.write("logs/0.csv", rows_of(0).assign(predicted_label=np.linspace(0.01, 0.99, 100)))
+    m.write("logs/1.csv", unclear := rows_of(1).assign(true_label=["null", *rows_of(1).true_label[1:]]))
+    days = m.write_days([2, 3])
+    yield
+    m.delete("logs/0.csv", "logs/1.csv", "logs/2.csv")
+    yield
+    assert m.volume("status") == []
+    yield
+    assert m.volume("status") == ["quarantined", "frozen", "live"]
+    m.settings["null_values"] = ["null"]
+    yield
+    assert m.cells() == cells_of(pd.concat([unclear[1:], *days.values()]))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ["duckdb", "postgres", "spark"])
+def test_a_released_warehouse_opens_whole_and_is_repaired(workspace, release, receiver, request, engine):
+    warehouse = request.getfixturevalue("server") if engine == "postgres" else {"engine": engine}
+    warehouse |= {"spark": SMALL_SPARK} if engine == "spark" else {}
+    stories = [sound, rewritten] if engine == "spark" else [sound, rewritten, doubled, stuck]
+    models = [Story(workspace, story.__name__) for story in stories]
+    telling = [story(model) for story, model in zip(stories, models, strict=True)]
+    for night in range(5):
+        for story in telling:
+            next(story, None)
+        if night < 4:
+            settings = {model.name: model.settings for model in models}
+            workspace.configure(settings, warehouse=warehouse, notify=[{"url_env": "HOOK", "models": ["sound"]}])
+            done = classwatch("run", cwd=workspace.root, env=os.environ | (release if night < 2 else {}))
+            assert done.returncode in ((0, 1) if night < 2 else (0,)), done.stderr
+            assert len(receiver.received) == 1
