@@ -26,6 +26,7 @@ Contents = dict[str, dict[date | None, str]]
 
 # What a blocked model still publishes.
 _ALWAYS_CURRENT = ("fct_data_quality", "fct_review_queue")
+_LOGGED_TEXT = "select details from draft.main.fct_review_queue where details <> '{}'"
 
 
 @dataclass(frozen=True)
@@ -135,10 +136,10 @@ def _publish_file(engine: Engine, path: Path, place: Place, patches: Sequence[Pa
     try:
         if place.columns:
             shutil.copyfile(path, draft)
-        # The older storage format keeps the file readable by BI tools on DuckDB 1.x.
-        run(f"attach {DUCKDB.quote(str(draft))} as draft (storage_version 'v1.0.0')")
+        run(_attach(draft, "draft"))
         for statement in layout_changes(DUCKDB, "draft.main", place.columns):
             run(statement)
+        texts = set(run(_LOGGED_TEXT).fetchall())
         for patch in patches:
             run(f"delete from draft.main.{patch.table} where {patch.where}")
             if patch.query:
@@ -148,11 +149,20 @@ def _publish_file(engine: Engine, path: Path, place: Place, patches: Sequence[Pa
             "create schema if not exists draft.classwatch; create or replace table "
             f"draft.classwatch.published as {contents}"
         )
+        # Deleted rows linger in a file's free space, and logged text may have been erased at its source.
+        if texts - set(run(_LOGGED_TEXT).fetchall()):
+            draft = folder / f"clean-{path.name}"
+            run(f"{_attach(draft, 'clean')}; copy from database draft to clean; checkpoint clean; detach clean")
         run("checkpoint draft; detach draft")
         keep_access(draft, path)
         os.replace(draft, path)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _attach(path: Path, name: str) -> str:
+    """The older storage format keeps the file readable by BI tools on DuckDB 1.x."""
+    return f"attach {DUCKDB.quote(str(path))} as {name} (storage_version 'v1.0.0')"
 
 
 def _wanted(editions: Mapping[str, Edition], held: Contents) -> Contents:

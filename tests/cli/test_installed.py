@@ -35,23 +35,26 @@ def test_a_run_makes_no_network_call(workspace, tmp_path):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("origin", ["wheel", "git"])
+@pytest.mark.parametrize("origin", ["wheel", "git", "wheel, with the oldest libraries allowed"])
 def test_the_demo_runs_from_an_installed_package(tmp_path, origin):
     def run(*command):
         return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
 
-    if origin == "wheel":
+    if origin != "git":
         run(UV, "build", "--wheel", "--out-dir", "dist", ROOT)
-    requirement = next((tmp_path / "dist").glob("*.whl")) if origin == "wheel" else f"git+{ROOT.as_uri()}"
+    requirement = next((tmp_path / "dist").glob("*.whl")) if origin != "git" else f"git+{ROOT.as_uri()}"
+    oldest = ["--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml"] if "oldest" in origin else []
     run(UV, "venv", "--python", sys.executable, "env")
-    run(UV, "pip", "install", "--python", "env", requirement)
+    run(UV, "pip", "install", "--python", "env", requirement, *oldest)
     (package,) = (tmp_path / "env").glob("lib/*/site-packages/evaluators")
 
     def contents():
         return {path: path.stat().st_mtime_ns for path in package.rglob("*.*") if "__pycache__" not in path.parts}
 
     before = contents()
-    assert "`cable`, now taken for `charger`" in run("env/bin/classwatch", "demo")
+    done = subprocess.run(["env/bin/classwatch", "demo"], cwd=tmp_path, check=True, capture_output=True, text=True)
+    assert "`cable`, now taken for `charger`" in done.stdout
+    assert done.stderr.splitlines()[-1] == "Writing the report"  # no library has the last word
     assert (tmp_path / "demo/output/report.html").exists()
     assert contents() == before
     assert list(package.glob("dags/*.py"))

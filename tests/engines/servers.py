@@ -1,10 +1,11 @@
-"""A real PostgreSQL on loopback, for the length of a test."""
+"""Real servers on loopback, for the length of a test."""
 
 import os
 import secrets
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager
 from glob import glob
@@ -70,3 +71,26 @@ def pgbouncer(address, password, mode):
                 yield address | {"port": port}
             finally:
                 process.kill()
+
+
+@contextmanager
+def spark_connect(folder):
+    """Yields the URL of a Spark Connect server that keeps its tables in the folder."""
+    port = free_port()
+    settings = SMALL_SPARK | {
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(port),
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+    }
+    script = (
+        "from pyspark.sql import SparkSession; "
+        f"SparkSession.builder.master('local[2]').config(map={settings}).getOrCreate(); print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=folder, env=environment, **pipes) as process:
+        assert process.stdout.readline()
+        yield f"sc://127.0.0.1:{port}"

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.engines.servers import SMALL_SPARK, free_port
+from tests.engines.servers import SMALL_SPARK, spark_connect
 from tests.support import Workspace, classwatch, day, make_log
 
 pytestmark = pytest.mark.full
@@ -67,13 +67,11 @@ def test_a_copied_project_and_the_users_tables_are_left_alone_and_int96_is_utc(t
     )
 
 
-def test_spark_connect(workspace):
-    port = str(free_port())
-    home = {"spark.sql.warehouse.dir": str(workspace.root / "tables"), "spark.driver.bindAddress": "127.0.0.1"}
-    loopback = {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.connect.grpc.binding.port": port}
-    quiet = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1"}
-    remote = {"spark.remote": "local[1]", **home, **loopback, **quiet, **SMALL_SPARK}
-    workspace.configure({"m": {"predictions": "logs"}}, warehouse={"engine": "spark", "spark": remote})
+def test_spark_connect(workspace, tmp_path):
     workspace.write_days(make_log(1))
-    run(workspace)
+    with spark_connect(tmp_path) as url:
+        workspace.configure(
+            {"m": {"predictions": "logs"}}, warehouse={"engine": "spark", "spark": {"spark.remote": url}}
+        )
+        run(workspace)
     assert workspace.value("select rows_evaluated from fct_volume") == 200

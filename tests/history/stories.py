@@ -69,11 +69,11 @@ class Story:
     def finding(self, check):
         return " ".join(self.query("fct_data_quality", f"and check_name = '{check}' and not passed").message)
 
-    def shown_text(self):
+    def shown_text(self, files=("review_queue.csv", "report.html", "marts.duckdb")):
         """All that the run has published of the model's rows."""
         output = self.workspace.root / "output"
         queue = json.dumps(self.query("fct_review_queue").values.tolist(), default=str)
-        return queue + "".join((output / name).read_text("utf-8") for name in ("review_queue.csv", "report.html"))
+        return queue + "".join((output / name).read_text("latin-1") for name in files)
 
     def assert_scores(self, *frames, status="done"):
         assert self.record.status == status, self.record.message

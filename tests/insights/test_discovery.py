@@ -214,3 +214,17 @@ def test_bad_optional_inputs_are_named_and_the_night_still_publishes(workspace):
         assert failed["message"].str.contains(message, regex=False).any()
     assert workspace.value("select count(distinct model_name) from fct_scorecard where macro_f1 > 0") == len(cases)
     assert workspace.value("select status from fct_discovered_classes where model_name = 'uneven'") == "ramping"
+
+
+def test_an_example_that_has_left_the_source_is_not_shown(workspace):
+    log = project(workspace, 8)
+    workspace.write_days(log)
+    workspace.run(SEARCH)
+    erased = json.loads(workspace.value("select example_ids from fct_discovered_classes"))
+    # Once a day of its week has expired, the search is not repeated.
+    workspace.write_days(log[~log["prediction_id"].astype(str).isin(erased)])
+    (workspace.root / f"logs/{day(1)}.parquet").unlink()
+    workspace.run(SEARCH)
+    examples = json.loads(workspace.value("select example_ids from fct_discovered_classes"))
+    assert len(examples) == 20
+    assert not [example for example in examples if example in erased or int(example) // 1_000_000 == 1]
