@@ -53,7 +53,9 @@ class SparkEngine(ServerEngine):
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
             folder.mkdir(parents=True, exist_ok=True)
             options |= local_settings(folder)
-        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        # A Spark Connect server keeps its own start-up settings, and says so for each of ours.
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas|Failed to set spark")
+        self._remote = settings.spark.get("spark.remote")
         builder = SparkSession.builder.appName("classwatch").enableHiveSupport()
         try:
             # dbt-spark's session method takes up this same session.
@@ -193,7 +195,9 @@ class SparkEngine(ServerEngine):
         self.execute(f"alter view {self.name(self.public)}.{mart} set tblproperties ('comment' = {self.quote(text)})")
 
     def dbt_profile(self) -> dict[str, object]:
-        return {"type": "spark", "method": "session", "host": "session", "schema": self.private, "threads": 2}
+        profile = {"type": "spark", "method": "session", "host": "session", "schema": self.private, "threads": 2}
+        # dbt finds a Spark Connect session only by its address.
+        return profile | ({"server_side_parameters": {"spark.remote": self._remote}} if self._remote else {})
 
     def name(self, identifier: str) -> str:
         return "`" + identifier.replace("`", "``") + "`"
