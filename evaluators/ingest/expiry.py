@@ -47,7 +47,8 @@ def settle(
         if is_waiting or (is_as_before and not was_live):
             continue
         if _has_expired(day, now, is_rolling, new):
-            history.expire(day, when in in_ledger)
+            if was_live:
+                history.expire(day, when in in_ledger)
         elif 2 * now.rows < then.rows and when not in accepted:
             cause = f"it was rewritten with {now.rows:,} of its {then.rows:,} rows, and keeps its last good scores."
             day.state = "live"
