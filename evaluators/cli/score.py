@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from evaluators.cli.terminal import complain, progress, results
-from evaluators.config.options import ClassSet, Options, PathLabels, ZeroDivision
+from evaluators.config.options import ClassSet, Options, PathLabels, Unlabeled, ZeroDivision
 from evaluators.errors import InputError
 
 
@@ -17,7 +17,7 @@ def _option(*names: str, help: str, metavar: str | None = None) -> Any:
 
 
 def score(
-    file: Annotated[str, typer.Argument(help="CSV, TSV, JSON Lines, Parquet or xlsx; or a quoted glob of them.")],
+    file: Annotated[str, typer.Argument(help="CSV, JSON, Parquet, Feather, ORC or xlsx; or a quoted glob.")],
     true: Annotated[str | None, _option(help="The true labels.", metavar="COL")] = None,
     pred: Annotated[str | None, _option(help="The predicted labels.", metavar="COL")] = None,
     weight: Annotated[str | None, _option(help="Sample weights.", metavar="COL")] = None,
@@ -26,6 +26,7 @@ def score(
     label_separator: Annotated[str | None, _option(help="What separates those labels.", metavar="S")] = None,
     label_map: Annotated[list[str] | None, _option(help="Rename a label. Repeatable.", metavar="OLD=NEW")] = None,
     null_value: Annotated[list[str] | None, _option(help="Text that means no label. Repeatable.")] = None,
+    unlabeled: Annotated[str | None, _option(help="The class of rows with no true label.", metavar="LABEL")] = None,
     taxonomy: Annotated[Path | None, _option(help="A table of label,parent.", metavar="FILE")] = None,
     path_separator: Annotated[str | None, _option(help="Labels are paths in a taxonomy.", metavar="S")] = None,
     level_weights: Annotated[str | None, _option(help="Top level first.", metavar="0.5,0.3,0.2")] = None,
@@ -47,7 +48,7 @@ def score(
 ) -> None:
     """Score one file, with no project. Every row counts."""
     from evaluators.scoring.score import score_files
-    from evaluators.sources.files import find_files
+    from evaluators.sources.formats import find_files
 
     if taxonomy and path_separator:
         raise InputError("Give --taxonomy or --path-separator, not both.")
@@ -61,6 +62,7 @@ def score(
         label_separator=label_separator,
         label_map=_pairs("--label-map", label_map),
         null_values=null_value,
+        unlabeled=Unlabeled(means=unlabeled) if unlabeled else None,
         taxonomy=PathLabels(separator=path_separator) if path_separator else taxonomy,
         level_weights=_numbers("--level-weights", level_weights) if level_weights else None,
         reference=reference,

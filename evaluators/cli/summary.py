@@ -33,7 +33,7 @@ def print_summary(
         marts,
         "select models.*, cards.* exclude (model_name, primary_average) from dim_models as models "
         "left join fct_scorecard as cards on cards.model_name = models.model_name and cards.period = '7d' "
-        "and cards.period_end = coalesce(models.headline_day, models.last_day) "
+        "and cards.period_end = models.headline_day "
         "and cards.model_version = '*' and cards.segment_name = '*' "
         f"where {DUCKDB.among('models.model_name', records)} order by models.model_name",
     )
@@ -48,7 +48,7 @@ def _sections(
         [
             [
                 row["model_name"],
-                row["headline_day"] or "no labels yet",
+                row["headline_day"] or ("no headline" if row["advice"] else "no labels yet"),
                 *(decimal(row[f"{average}_f1"]) for average in ("macro", "micro", "weighted")),
                 "" if row["weakest_class"] is None else f"{row['weakest_class']} ({decimal(row['weakest_f1'])})",
             ]
@@ -58,6 +58,7 @@ def _sections(
     )
     for row in models:
         state = "blocked" if records[row["model_name"]].status == "blocked" else row["state"].replace("_", " ")
+        state = "too few labels" if state == "no labels" and row["advice"] else state
         lines = Text("\n").join(_notes(marts, row))
         yield Text.assemble(
             plain(row["model_name"], "bold"), ": ", (state, _STYLES.get(state, "")), "\n" * bool(lines), lines

@@ -10,18 +10,20 @@ from tempfile import TemporaryDirectory
 from evaluators.config.project import Model, Project
 from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError, listing
+from evaluators.ingest.counts import mostly_repeats
 from evaluators.ingest.history import extents
 from evaluators.ingest.inputs import open_labels, open_log
 from evaluators.ingest.label_faults import label_faults, sides
 from evaluators.ingest.selection import log_rows
 from evaluators.ingest.survey import with_copies
 from evaluators.metrics.dictionary import Dictionary
-from evaluators.metrics.labels import Vocabulary, check_overlap
+from evaluators.metrics.labels import Vocabulary
+from evaluators.metrics.misreadings import check_overlap, why_no_headline
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.templates import macro
 from evaluators.sources.kpis import read_kpis
-from evaluators.sources.labels import label_roles, select_labels
+from evaluators.sources.labels import check_weight_column, label_roles, select_labels
 from evaluators.sources.log import Log, roles
 from evaluators.sources.parts import PartDay, check_parts, survey_parts
 from evaluators.sources.side_files import load_scheme
@@ -59,6 +61,7 @@ def _inspect(run: Run, name: str) -> Iterator[Fact]:
         check_parts(log, days)
         days = with_copies(log, days, {day.day for day in days})
         yield from _log_facts(log, days)
+        yield from _repeat_facts(log, days)
         logged = log_rows(
             log, extents(days), "day, model_version, true_label, predicted_label, weight, loss, rejection"
         )
@@ -72,6 +75,7 @@ def _inspect(run: Run, name: str) -> Iterator[Fact]:
             f"create or replace temp table inspected as select *, '*' as segment_name, '*' as segment_value from {rows}"
         )
     if labels := open_labels(run, name):
+        check_weight_column(log, labels)
         yield from _label_facts(run, name, labels)
     yield from _class_facts(run, name, scheme)
     for optional in (
@@ -103,10 +107,26 @@ def _log_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:
     if copies := sorted({day.part for day in days if day.is_copy}):
         yield "copies", f"rows of {listing(copies, 3)} are in other files too, and count once"
     layouts = [
-        roles(table, log.model) | {"sample_weight": table.role("sample_weight", log.model.columns.get("sample_weight"))}
+        roles(table, log.model) | {"sample_weight": log.weight_column(table)}
         for table in log.source.tables({day.part for day in days if day.day})
     ]
     yield from dict.fromkeys(fact for layout in layouts for fact in _columns(layout))
+
+
+def _repeat_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:
+    source = extents(days)
+    logged = log_rows(log, source, "day, model_version, prediction_id, rejection")
+    found = log.tables(source[min(source)].parts)[0].run(
+        f"select day, sum(size - 1) as repeats from (select day, count(*) as size from ({logged}) as logged "
+        "where prediction_id is not null and rejection is null group by day, model_version, prediction_id "
+        "having count(*) > 1) as ids group by day order by day"
+    )
+    if found:
+        yield "repeats", f"{sum(row['repeats'] for row in found):,} rows repeat an id, and only the latest counts"
+    for row in found:
+        cause = mostly_repeats(row["day"], int(row["repeats"]), source[row["day"]].rows)
+        if cause and row["day"] not in log.model.accept_days:
+            yield HELD_BACK, f"{row['day']}: {cause}"
 
 
 def _label_facts(run: Run, name: str, source: Source) -> Iterator[Fact]:
@@ -174,8 +194,8 @@ def _class_facts(run: Run, name: str, scheme: Scheme) -> Iterator[Fact]:
         raise InputError(faults[min(faults)].cause)
     yield from ((HELD_BACK, f"{day}: {fault.cause}") for day, fault in sorted(faults.items()))
     engine.workbench.execute(f"delete from inspected where {DUCKDB.on_days(faults)}")
-    relabelling = Relabelling(engine.workbench, "inspected", scheme, Vocabulary())
-    vocabulary = relabelling.vocabulary
+    relabelling = Relabelling(engine.workbench, "inspected", scheme, None)
+    vocabulary, scheme = relabelling.vocabulary, relabelling.scheme
     for side, counts in (("true labels", vocabulary.true), ("predicted labels", vocabulary.predicted)):
         yield (
             side,
@@ -187,7 +207,13 @@ def _class_facts(run: Run, name: str, scheme: Scheme) -> Iterator[Fact]:
         yield "read", ", ".join(changed[:10]) + f" and {len(changed) - 10:,} more" * (len(changed) > 10)
     scheme = scheme.with_depth(scheme.longest_path(vocabulary.labels))
     relabelling.apply(scheme, Slicing(name), Dictionary())
-    check_overlap(vocabulary, sum(vocabulary.true.values()))
+    if run.project.models[name].labels:  # a day of the log had only one side
+        check_overlap(scheme.rules, vocabulary, sum(vocabulary.true.values()))
+    ((size,),) = engine.workbench.execute("select sum(row_count) from inspected where day is not null").fetchall()
+    unlabeled = size - (labeled := sum(vocabulary.true.values()))
+    is_partial = unlabeled > 0 and not (scheme.options.unlabeled or scheme.options.is_multilabel)
+    if is_partial and (doubt := why_no_headline(labeled, unlabeled, vocabulary.true, vocabulary.predicted)):
+        yield "note", f"No headline. {doubt}"
     scheme.check_class_weights(vocabulary.labels)
     for reference in scheme.references:
         unknown = sorted(vocabulary.labels - reference.true.keys())

@@ -7,11 +7,14 @@ from evaluators.errors import InputError, listing
 from evaluators.ingest.label_faults import known_labels
 from evaluators.ingest.rows import predictions
 from evaluators.metrics.comparison import Cell, Comparison, differences
+from evaluators.metrics.meanings import meanings
+from evaluators.metrics.tables import Row
 from evaluators.metrics.templates import macro
 from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
 DEFAULT_DAYS = 28
+MOST_RELABELLED_SHARE = 0.01
 
 
 def compare_versions(run: Run, name: str, a: str, b: str, first: date | None, last: date | None) -> Comparison:
@@ -83,14 +86,32 @@ def _paired_cells(run: Run, name: str, a: str, b: str, days: list[date]) -> list
             key = engine.row_hash("day", "prediction_id")
             shared = f"select {key} from {rows} group by 1 having count(*) > 1"
             found = engine.rows(
-                f"select true_label, a, b, {macro('cell_sums')()} from ("
+                f"select true_label, other_truth, a, b, {macro('cell_sums')()} from ("
                 f"select coalesce({of(a, truth)}, {of(b, truth)}) as true_label, {of(a, said)} as a, "
-                f"{of(b, said)} as b, "
+                f"coalesce({of(b, truth)}, {of(a, truth)}) as other_truth, {of(b, said)} as b, "
                 f"{of(a, 'weight')} as weight, {of(a, 'loss')} as loss from {rows} and {key} in ({shared}) "
                 "group by day, prediction_id having count(*) = 2"
-                ") as pairs where true_label is not null group by true_label, a, b"
+                ") as pairs where true_label is not null group by true_label, other_truth, a, b"
             )
     except InputError as error:
         logger.warning("The rows cannot be paired, as the log could not be read. %s", error)
         return []
-    return [Cell(**row) for row in found]
+    return _with_one_truth(run, name, found)
+
+
+def _with_one_truth(run: Run, name: str, pairs: list[Row]) -> list[Cell]:
+    """Against its own truth each version looks the better. A few rows that were labelled twice are left out."""
+    truths = [(row["true_label"], row.pop("other_truth")) for row in pairs]
+    classes = meanings(run.engine.workbench, {text for both in truths for text in both}, run.scheme(name))
+    cells = [Cell(**row) for row in pairs]
+    apart = {place for place, (a, b) in enumerate(truths) if classes.get(a) != classes.get(b)}
+    rows, all_rows = sum(cells[place].row_count for place in apart), sum(cell.row_count for cell in cells)
+    if apart:
+        one, other = truths[max(sorted(apart), key=lambda place: cells[place].row_count)]
+        told = f"The versions' truths differ on {rows:,} of {all_rows:,} shared rows: '{one}' against '{other}'."
+        if rows > MOST_RELABELLED_SHARE * all_rows:
+            raise InputError(
+                f"{told} If one version merges or renames classes, give both those classes with label_map."
+            )
+        logger.warning("%s Those rows are left out.", told)
+    return [cell for place, cell in enumerate(cells) if place not in apart]

@@ -74,7 +74,7 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
 
 def _place(location: tuple[int | str, ...]) -> list[str]:
     """A location without the names that pydantic gives to the members of a union."""
-    members = {"str", "float", "TableSource", "PathLabels"}
+    members = {"str", "float", "TableSource", "PathLabels", "Unlabeled"}
     return [str(step) for step in location if step not in members and "[" not in str(step)]
 
 
@@ -93,7 +93,7 @@ def _known_keys(kind: Any, written: object, place: tuple[str, ...]) -> object:
             return {
                 key: _known_keys(known[key].type, value, (*place, key))
                 for key, value in written.items()
-                if value not in ("", "~", None) and (value != "null" or key == "label")
+                if value not in ("", "~", None) and (value != "null" or key in ("label", "means"))
             }
         if get_origin(member) is dict and isinstance(written, dict):
             keys, values = get_args(member)

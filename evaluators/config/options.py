@@ -6,7 +6,7 @@ pydantic still validates them when they come from a settings file or from `evalu
 
 import codecs
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 from math import isfinite
 from pathlib import Path
@@ -61,6 +61,21 @@ class LossTier:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Unlabeled:
+    """A row that has no label once its day has been over for `after_days` has this one."""
+
+    means: str
+    after_days: int = 0
+
+    def __post_init__(self) -> None:
+        if self.after_days < 0 or not self.means.strip():
+            raise InputError("unlabeled takes a label for `means`, and zero or more `after_days`")
+
+    def last_day(self, today: date) -> date:
+        return today - timedelta(self.after_days + 1)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Options:
     columns: dict[Role, str] = field(default_factory=dict)
     encoding: str = "utf-8"
@@ -73,6 +88,7 @@ class Options:
     label_separator: str | None = None
     label_map: dict[str, str] = field(default_factory=dict)
     null_values: list[str] | None = None
+    unlabeled: Unlabeled | None = None
 
     class_set: ClassSet = "observed"
     zero_division: ZeroDivision = "0"

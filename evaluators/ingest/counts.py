@@ -62,6 +62,15 @@ def _note(run: Run, delivery: Delivery, day: Day, tally: Counter[str], fault: Fa
         day.release()
 
 
+def mostly_repeats(day: date, repeats: int, rows: int) -> str | None:
+    if 2 * repeats <= rows:
+        return None
+    return (
+        f"of {rows:,} rows, {repeats:,} repeat an id. If ids start again in each file or batch, set "
+        f"columns: {{prediction_id: none}}. If the rows were sent again, add accept_days: [{day}]."
+    )
+
+
 def _row_faults(tallies: dict[date, Counter[str]], accepted: list[date]) -> dict[date, Fault]:
     faults = {}
     for day, tally in tallies.items():
@@ -70,7 +79,11 @@ def _row_faults(tallies: dict[date, Counter[str]], accepted: list[date]) -> dict
             "reuse an id for a different prediction": tally["conflicting"],
         }
         bad = sum(causes.values())
-        if bad >= QUARANTINE_ROWS and bad > QUARANTINE_SHARE * tally.total() and day not in accepted:
+        if day in accepted:
+            continue
+        if cause := mostly_repeats(day, tally["duplicate"] + tally["conflicting"], tally.total()):
+            faults[day] = Fault("rows", cause)
+        elif bad >= QUARANTINE_ROWS and bad > QUARANTINE_SHARE * tally.total():
             told = " and ".join(f"{rows:,} {cause}" for cause, rows in causes.items() if rows)
             advice = f"Mend the log, or add accept_days: [{day}]."
             faults[day] = Fault("rows", f"of {tally.total():,} rows, {told}. {advice}")

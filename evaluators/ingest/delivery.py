@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from evaluators.config.project import Model
 from evaluators.digest import digest
 from evaluators.errors import InputError
 from evaluators.ingest.history import Extent, History, reading_of
@@ -13,6 +14,7 @@ from evaluators.ingest.selection import Selection
 from evaluators.ingest.stray_labels import report_stray_labels, withdraw_stray_labels
 from evaluators.ingest.survey import rows_digest, survey
 from evaluators.metrics.scheme import Scheme
+from evaluators.sources.labels import check_weight_column
 from evaluators.sources.log import Log
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
@@ -53,7 +55,7 @@ def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
     if run.full_refresh:
         marks.reopen(wanted)
     # Whether a day's labels make sense depends on the settings and on the other days.
-    is_changed = memos.get("judged with") != judging or marks.stale(wanted)
+    is_changed = memos.get("judged with") != judging or marks.stale(_matured(wanted, model, run.today))
     marks.reopen(
         day.day
         for day in history.days.values()
@@ -69,6 +71,7 @@ def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
             if reads_whole:
                 raise
             return plan_delivery(run, name, reads_whole=True)
+        check_weight_column(log, labels)
         record_labels(run, name, labels, ledger)
         # Labels land on every day whose rows the ledger has, whatever has become of its files.
         wanted |= {
@@ -76,7 +79,7 @@ def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
             for day, mark in ledger.marks.done.items()
             if day not in source and day <= run.through and history.days[day].state != "frozen"
         }
-    stale = marks.stale(wanted)
+    stale = marks.stale(_matured(wanted, model, run.today))
     for day in (source.keys() & wanted.keys()) - stale.keys():
         if not history.days[day].fault:  # the same rows may have moved to other files
             history.days[day].counted_from = source[day]
@@ -89,6 +92,14 @@ def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
     else:
         selection = Selection(name, log, sizes, {day: source[day] for day in sizes})
     return Delivery(selection, history, marks, stale, source, ledger, list(labels.signatures()) if labels else [])
+
+
+def _matured(marks: dict[date, str | None], model: Model, today: date) -> dict[date, str | None]:
+    """A day is counted again when its missing labels come to mean something, though no file has changed."""
+    if not model.unlabeled:
+        return marks
+    due, meaning = model.unlabeled.last_day(today), (model.unlabeled.means, model.null_values)
+    return {day: digest(mark, meaning) if mark and day <= due else mark for day, mark in marks.items()}
 
 
 def _record_rows(

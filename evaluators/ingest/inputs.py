@@ -6,7 +6,8 @@ from evaluators.config import project as settings
 from evaluators.config.project import Model, TableSource
 from evaluators.errors import InputError
 from evaluators.sources.fields import header_keys
-from evaluators.sources.files import FileReader, find_files
+from evaluators.sources.files import FileReader
+from evaluators.sources.formats import find_files
 from evaluators.sources.log import Log, optional_columns
 from evaluators.sources.source import FileSource, Source, duckdb_table
 from evaluators.state.run import CLOCK_SLACK, Run, wall_clock

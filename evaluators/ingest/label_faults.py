@@ -6,8 +6,9 @@ from datetime import date
 
 from evaluators.errors import InputError
 from evaluators.ingest.history import Fault
-from evaluators.metrics.label_sets import read_label_sets, unreadable_set
-from evaluators.metrics.labels import MAX_CLASSES, Vocabulary, check_overlap, check_size, is_doubtful
+from evaluators.metrics.label_sets import check_widths, read_label_sets, unreadable_set
+from evaluators.metrics.labels import Vocabulary
+from evaluators.metrics.misreadings import MAX_CLASSES, check_labels, check_overlap, check_size, is_doubtful
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import Schema
 from evaluators.metrics.workbench import put
@@ -49,7 +50,7 @@ def label_faults(
     run = engine.workbench.execute
     run(f"create or replace temp table said as from {written}")
     faults = _take_sets_apart(engine, scheme) if scheme.options.is_multilabel else {}
-    known = stored | _resolve(engine, scheme)
+    known = _resolve(engine, scheme, stored)
     # Most days have only plain labels, and some on each side that the other side knows. They need no closer look.
     found = run(
         "with shared as (select label from said inner join readings using (written) group by label "
@@ -70,13 +71,13 @@ def label_faults(
         sided = {"predictions": Vocabulary(predicted=own.predicted), "truth": Vocabulary(true=own.true)}
         for blame, side in sided.items():
             try:
-                scheme.rules.check(side, known)
+                check_labels(scheme.rules, side, known)
                 check_size(stored.labels | side.labels)
             except InputError as error:
                 faults.setdefault(day, Fault(blame, str(error)))  # type: ignore[arg-type]
         if (day, version) in apart and day not in accepted:
             try:
-                check_overlap(own, rows_apart[version])
+                check_overlap(scheme.rules, own, rows_apart[version])
             except InputError as error:
                 cause = f"{error} If they are right as they are, add accept_days: [{day}]."
                 is_truth = known.predicted.keys().isdisjoint(own.true)
@@ -103,25 +104,28 @@ def _take_sets_apart(engine: Engine, scheme: Scheme) -> dict[date, Fault]:
         day: Fault("truth" if side == "true" else "predictions", unreadable_set(text, is_list))
         for day, side, text, is_list in unread.fetchall()
     }
+    for day, widths in run(f"select day, list(distinct width) from {joined} where width > 0 group by day").fetchall():
+        try:
+            check_widths(widths)
+        except InputError as error:
+            faults[day] = Fault("truth", str(error))
     run(f"create or replace temp table said as select said.* replace (unnest(labels) as written) from {joined}")
     return faults
 
 
-def _resolve(engine: Engine, scheme: Scheme) -> Vocabulary:
-    """Fill `readings`. Where a column holds ids or scores, a day's commonest are enough to tell."""
+def _resolve(engine: Engine, scheme: Scheme, stored: Vocabulary) -> Vocabulary:
+    """Fill `readings`, and give all labels. Of a column of ids or scores, each day's commonest are enough."""
     run, most = engine.workbench.execute, 4 * MAX_CLASSES
     found = run(f"select distinct side, written from said where written is not null limit {most + 1}").fetchall()
     if len(found) > most:
         commonest = "row_number() over (partition by day, side order by row_count desc, written) <= 1000"
         found = run(f"select distinct side, written from said where written is not null qualify {commonest}").fetchall()
-    labels = {text: label for text in {text for _, text in found} if (label := scheme.rules.resolve(text)) is not None}
+    written = stored | Vocabulary(*({text: 1 for own, text in found if own == side} for side in ("true", "predicted")))
+    rules = scheme.with_merges(written).rules
+    labels = {text: label for text in {text for _, text in found} if (label := rules.resolve(text)) is not None}
     rows = [{"written": text, "label": label, "is_doubtful": is_doubtful(label)} for text, label in labels.items()]
     put(engine.workbench, _READINGS, rows)
-    vocabulary = Vocabulary()
-    for side, text in found:
-        if text in labels:
-            getattr(vocabulary, side)[labels[text]] = 1
-    return vocabulary
+    return rules.resolve_all(written)
 
 
 def _is_another_coding(own: Vocabulary, known: Vocabulary, scheme: Scheme) -> bool:

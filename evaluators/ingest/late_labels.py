@@ -19,7 +19,9 @@ SEEN = "label parts"
 def record_labels(run: Run, name: str, source: Source, ledger: Ledger) -> None:
     engine, model, zone = run.engine, run.project.models[name], run.project.timezone
     memos = Memos(engine, name)
-    settings = digest(model.columns, model.encoding, model.date_order, model.time_format, model.sheet, zone)
+    settings = digest(
+        model.columns, model.encoding, model.date_order, model.time_format, model.sheet, zone, *model.filter.items()
+    )
     seen = json.loads(memos.get(SEEN) or "{}")
     with source.errors():
         signatures = {part: digest(s or _checksum(source), settings) for part, s in source.signatures().items()}
@@ -92,7 +94,7 @@ def _merge(run: Run, name: str, parts: Sequence[str], ledger: Ledger) -> None:
 def _ranked(rows: str) -> str:
     """Labels with their order among those for the same id, since the order can decide between them."""
     rank = "row_number() over (partition by part, prediction_id, predicted_on order by line_number, true_label)"
-    return f"(select part, prediction_id, true_label, labeled_at, predicted_on, {rank} as place from {rows})"
+    return f"(select part, prediction_id, true_label, labeled_at, predicted_on, weight, {rank} as place from {rows})"
 
 
 def _supersede(run: Run, name: str, present: Collection[str], ledger: Ledger) -> None:

@@ -99,7 +99,7 @@ class Ledger:
     def labels_for(self, days: Collection[date]) -> str:
         """The labels that apply to these days, in the columns of `log_labels`."""
         return (
-            "select model_name, day, prediction_id, true_label, labeled_at, instant, part, line_number "
+            "select model_name, day, prediction_id, true_label, labeled_at, instant, weight, part, line_number "
             f"from {self._placed(days)} as placed where {self._engine.on_days(days)}"
         )
 

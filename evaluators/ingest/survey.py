@@ -130,8 +130,8 @@ def _new_rows(run: Run, name: str, log: Log, day: Day, now: Extent) -> int:
     if day.state != "live" and day.was_read_otherwise(log.model, log.zone):
         return 0
     engine = run.engine
-    # Stored cells have the late labels too, which the log lacks.
-    keys = ["model_version", "predicted_label", *([] if log.model.labels else ["true_label"])]
+    # Stored cells have the late and the default labels too, which the log lacks.
+    keys = ["model_version", "predicted_label", *([] if log.model.labels or log.model.unlabeled else ["true_label"])]
     listed = ", ".join(keys)
 
     def cells(rows: str, run_query: Callable[[str], list[Row]]) -> Counter[tuple[str, ...]]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evaluators.metrics.dictionary import ALL
+from evaluators.metrics.misreadings import why_no_headline
 from evaluators.metrics.significance import Floats, Tally, divide
 
 Ints = NDArray[np.int64]
@@ -114,11 +115,29 @@ class ClassDays:
         filled = np.flatnonzero(np.isfinite(self.coverage))
         for place, day in enumerate(filled.tolist()):
             recent = filled[max(0, place - _SETTLING_DAYS) : place + 1]
-            flags[day] = self.labeled_rows[day] > 0 and (
-                self.unlabeled_rows[day] == 0
-                or (self._has_usual_coverage(recent) and self._has_every_class(day, recent[:-1][flags[recent[:-1]]]))
+            flags[day] = (
+                self.labeled_rows[day] > 0
+                and not self.doubt(day)
+                and (
+                    self.unlabeled_rows[day] == 0
+                    or (
+                        self._has_usual_coverage(recent) and self._has_every_class(day, recent[:-1][flags[recent[:-1]]])
+                    )
+                )
             )
         return flags
+
+    def doubt(self, day: int) -> str | None:
+        """Why the labels of the seven days to this one cannot stand for their rows, if they cannot."""
+        week = slice(max(day - 6, 0), day + 1)
+        if not (unlabeled := self.unlabeled_rows[week].sum()):
+            return None
+        # Two classes of each kind are enough to tell.
+        true, others = (
+            [self.labels[place] for place in np.flatnonzero(self.counts[name][week].any(axis=0))[:2]]
+            for name in ("true_rows", "unlabeled_rows")
+        )
+        return why_no_headline(self.labeled_rows[week].sum(), unlabeled, true, others)
 
     def _has_usual_coverage(self, recent: Ints) -> bool:
         coverage = self.coverage[recent]
@@ -142,6 +161,7 @@ class ClassDays:
         """The latest complete and well-labelled day, or the nearest thing to one."""
         complete = np.array([day < before for day in self.days], dtype=bool)
         for flags in (self.is_well_labeled & complete, self.labeled_rows > 0):
-            if flags.any():
-                return self.days[int(np.flatnonzero(flags)[-1])]
+            for day in np.flatnonzero(flags)[::-1].tolist():
+                if not self.doubt(day):
+                    return self.days[int(day)]
         return None

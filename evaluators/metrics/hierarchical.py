@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from evaluators.errors import InputError, listing
-from evaluators.metrics.labels import spelling_finding
+from evaluators.metrics.spellings import spelling_finding
 
 MAX_DEPTH = 20
 

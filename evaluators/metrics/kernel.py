@@ -8,7 +8,9 @@ import duckdb
 from evaluators.dialect import DUCKDB
 from evaluators.metrics.dictionary import Dictionary
 from evaluators.metrics.dynamic import ClassDay, Pool
-from evaluators.metrics.labels import Vocabulary, check_overlap
+from evaluators.metrics.label_sets import check_widths
+from evaluators.metrics.labels import Vocabulary
+from evaluators.metrics.misreadings import check_labels, check_overlap
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.tables import KERNEL_INPUTS, schemas
@@ -34,11 +36,15 @@ class Kernel:
     ) -> None:
         self.connection = connection
         self._built = {"kernel_cells"}
-        relabelling = Relabelling(connection, raw, scheme, known or Vocabulary())
-        self.vocabulary = relabelling.vocabulary
+        relabelling = Relabelling(connection, raw, scheme, known)
+        self.vocabulary, scheme = relabelling.vocabulary, relabelling.scheme
         if known is None:  # stored days were judged as they were counted
-            scheme.rules.check(self.vocabulary, self.vocabulary)
-            check_overlap(self.vocabulary, sum(self.vocabulary.true.values()))
+            check_labels(scheme.rules, self.vocabulary, self.vocabulary)
+            if scheme.options.is_multilabel:
+                check_widths(
+                    width for (width,) in connection.execute("select distinct width from label_sets").fetchall()
+                )
+            check_overlap(scheme.rules, self.vocabulary, sum(self.vocabulary.true.values()))
         labels = self.vocabulary.labels
         scheme.check_class_weights(labels)
         self.scheme = scheme = scheme.with_depth(scheme.longest_path(labels))

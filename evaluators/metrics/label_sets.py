@@ -1,5 +1,6 @@
 """Reading a multi-label cell: a JSON array, a printed list, tuple or set, or separated text."""
 
+import re
 from collections.abc import Iterable
 
 import duckdb
@@ -9,15 +10,33 @@ from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
 from evaluators.metrics.templates import render
 
+NESTED = "Nested fields cannot be read yet: put the label, and any other field that is needed, in a column of its own."
+# JSON or a printed dict, alone or first in a list.
+_OBJECT = r"""^\[?\s*\{\s*("[^"]*"|'[^']*'|\d+)\s*:"""
+
+
+def is_object(text: str) -> bool:
+    return bool(re.match(_OBJECT, text))
+
+
+def check_widths(widths: Iterable[int | None]) -> None:
+    """Indicator rows name their classes by place alone."""
+    if len(found := sorted(filter(None, set(widths)))) > 1:
+        raise InputError(
+            f"The lists of 0 and 1 have {found[0]} to {found[-1]} places, so their classes cannot be paired. "
+            "Give them one length, or list each row's labels."
+        )
+
 
 def read_label_sets(connection: duckdb.DuckDBPyConnection, texts: str, options: Options) -> None:
-    """Make the temporary table label_sets(text, labels) from a query of distinct `text`.
+    """Make the temporary table label_sets(text, labels, width) from a query of distinct `text`.
 
     Blank text has no row, since it means that nothing is known; `[]` has an empty list, and unreadable text null.
     """
     sql = render(
         "label_sets",
         texts=texts,
+        object_pattern=DUCKDB.quote(_OBJECT),
         separator=options.label_separator and DUCKDB.quote(options.label_separator),
         is_blank=DUCKDB.among("trimmed", _blanks(options)),
     )
@@ -33,6 +52,8 @@ def split_label_sets(connection: duckdb.DuckDBPyConnection, texts: str, options:
 
 
 def unreadable_set(text: str, is_list: bool) -> str:
+    if is_object(text.strip()):
+        return f"The cell {text[:80]} holds an object, not a list of labels. {NESTED}"
     if is_list:
         return f"The list of labels {text[:80]} cannot be read. Write it as a JSON array."
     return (

@@ -3,8 +3,9 @@
 It works on cells and their distinct labels, never on rows.
 """
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 
 import duckdb
 
@@ -12,8 +13,10 @@ from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
 from evaluators.metrics.dictionary import ALL, Dictionary, Series
 from evaluators.metrics.label_sets import split_label_sets
-from evaluators.metrics.labels import MAX_CLASSES, Vocabulary, check_size, normalise
+from evaluators.metrics.labels import Vocabulary, normalise
+from evaluators.metrics.misreadings import MAX_CLASSES, check_size
 from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.spellings import value_merges
 from evaluators.metrics.tables import KERNEL_INPUTS, Row, Schema, schemas
 from evaluators.metrics.templates import render
 from evaluators.metrics.workbench import fetch, put
@@ -34,6 +37,12 @@ class Slicing:
     has_versions: bool = False
     shadow_versions: Collection[str] = ()
     segments: Collection[str] = ()
+    # For each segment, the values that have a commoner spelling.
+    merges: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
+
+    def value(self, segment: str, written: str) -> str:
+        value = normalise(written)
+        return ALL if segment == ALL else slice_name(self.merges.get(segment, {}).get(value, value))
 
     def versions(self, written: str) -> list[str]:
         """The row's own version first, then the pool of all versions if it belongs there."""
@@ -46,6 +55,20 @@ class Slicing:
 def slice_name(value: str) -> str:
     """A real value of '*' must not pass for the pooled slice."""
     return {"": NONE, ALL: f"({ALL})"}.get(value, value)
+
+
+def segment_merges(rows: Iterable[Row]) -> dict[str, dict[str, str]]:
+    """From rows of `segment_name`, `segment_value` as written, and `size`."""
+    sizes: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        sizes[row["segment_name"]][normalise(row["segment_value"])] += int(row["size"])
+    return {segment: merges for segment, own in sorted(sizes.items()) if (merges := value_merges(own))}
+
+
+def segment_sizes(cells: str) -> str:
+    """A query for `segment_merges`, which any engine can run."""
+    keys = "segment_name, segment_value"
+    return f"select {keys}, sum(row_count) as size from {cells} as cells where segment_name <> '*' group by {keys}"
 
 
 def too_many_values(segment: str, count: int) -> str | None:
@@ -68,14 +91,16 @@ def read_vocabulary(connection: duckdb.DuckDBPyConnection, raw: str, scheme: Sch
 
 
 class Relabelling:
-    """`known` holds the labels of the model's other days."""
+    """`known` holds the labels of the model's other days. With None, these are all, and decide the scheme's merges."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, raw: str, scheme: Scheme, known: Vocabulary) -> None:
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, raw: str, scheme: Scheme, known: Vocabulary | None
+    ) -> None:
         self._connection, self._raw = connection, raw
-        self._written = read_vocabulary(connection, raw, scheme)
-        self.readings = {written: scheme.rules.resolve(written) for written in sorted(self._written.labels)}
-        resolve = scheme.rules.resolve_counts
-        self.vocabulary = known | Vocabulary(resolve(self._written.true), resolve(self._written.predicted))
+        written = read_vocabulary(connection, raw, scheme)
+        self.scheme = scheme = scheme.with_merges(written) if known is None else scheme
+        self.readings = {text: scheme.rules.resolve(text) for text in sorted(written.labels)}
+        self.vocabulary = (known or Vocabulary()) | scheme.rules.resolve_all(written)
 
     def apply(self, scheme: Scheme, slicing: Slicing, dictionary: Dictionary) -> dict[str, str]:
         """Queries for the new rows of `cells` and `row_totals`."""
@@ -111,7 +136,7 @@ class Relabelling:
                 raise InputError(cause)
         for row in found:
             name = row["segment_name"]
-            value = ALL if name == ALL else slice_name(normalise(row["segment_value"]))
+            value = slicing.value(name, row["segment_value"])
             for position, version in enumerate(slicing.versions(row["model_version"])):
                 for level in range(scheme.depth + 1):
                     series = Series(slicing.model_name, version, name, value, level, scheme.options.is_multilabel)

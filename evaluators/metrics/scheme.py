@@ -10,8 +10,9 @@ from evaluators.digest import digest
 from evaluators.errors import InputError, listing, suggestion
 from evaluators.metrics.explainable import coverage_finding, trust_finding
 from evaluators.metrics.hierarchical import Taxonomy
-from evaluators.metrics.labels import LabelRules, case_finding
+from evaluators.metrics.labels import LabelRules, Vocabulary
 from evaluators.metrics.reference import Reference
+from evaluators.metrics.spellings import label_finding
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Scheme:
     taxonomy: Taxonomy | None = None
     # The rows of the explainability file, or why it could not be read.
     score_table: list[tuple[str, float]] | str = field(default_factory=list)
+    # Spellings that the data have shown to be other labels.
+    merges: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.options.class_set == "reference" and not self.references:
@@ -29,7 +32,12 @@ class Scheme:
     @cached_property
     def rules(self) -> LabelRules:
         declared = {label for reference in self.references for label in reference.true}
-        return LabelRules(self.options, declared | set(self.taxonomy.paths if self.taxonomy else ()))
+        return LabelRules(self.options, declared | set(self.taxonomy.paths if self.taxonomy else ()), self.merges)
+
+    def with_merges(self, written: Vocabulary) -> "Scheme":
+        """`written` must have every label, on the days to come and on those that are stored."""
+        plain = replace(self, merges={}).rules
+        return replace(self, merges=plain.find_merges(plain.resolve_all(written)))
 
     @property
     def depth(self) -> int:
@@ -83,7 +91,7 @@ class Scheme:
             )
 
     def findings(self, labels: set[str]) -> dict[str, str | None]:
-        found = {"label_case": case_finding(labels)}
+        found = {"label_case": label_finding(labels, self.merges)}
         if self.taxonomy:
             found["taxonomy_coverage"] = self.taxonomy.finding(labels)
         if isinstance(self._scores, str):

@@ -1,5 +1,6 @@
 """Run the data checks. They are cheap, so each model's are redone whole when it changes."""
 
+import json
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +11,8 @@ from evaluators.digest import digest
 from evaluators.errors import InputError
 from evaluators.ingest.findings import SET_ASIDE
 from evaluators.ingest.history import History
-from evaluators.metrics.labels import spelling_finding
+from evaluators.metrics.spellings import spelling_finding
+from evaluators.pipeline.relabel import SEGMENT_MERGES
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 
@@ -85,12 +87,15 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
     yield from checks.distribution_checks(history, scheme, drift, model.checks)
     for topic, text in (scheme.findings(set(history.labels)) | Memos(engine, name).findings).items():
         yield checks.finding(topic, "findings", last, text, "critical" if topic in SET_ASIDE else "warning")
+    merges = json.loads(Memos(engine, name).get(SEGMENT_MERGES) or "{}")
     for segment in model.segments:
         values = engine.rows(
             f"select distinct segment_value from fct_scorecard where {of_model} and segment_name = "
             f"{engine.quote(segment)}"
         )
-        alike = spelling_finding(f"Values of '{segment}'", (row["segment_value"] for row in values))
+        alike = spelling_finding(
+            f"Values of '{segment}'", (row["segment_value"] for row in values), merges.get(segment)
+        )
         if alike:
             yield checks.finding("segment_case", "findings", last, alike)
             break

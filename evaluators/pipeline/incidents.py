@@ -53,6 +53,13 @@ def assess(run: Run, name: str, days: list[date], quiet: Collection[date]) -> di
         f"{engine.literal(headline or days[-1])}"
     )
     card: Row = next(iter(engine.rows(f"select * from fct_scorecard where {week}")), defaultdict(type(None)))
+    if headline:
+        advice = advise(
+            card["macro_f1"], card["micro_f1"], engine.rows(f"select * from fct_class_metrics where {week}")
+        )
+    else:
+        labeled = np.flatnonzero(timeline.history.labeled_rows).tolist()
+        advice = f"No headline. {timeline.history.doubt(labeled[-1])}" if labeled else None
     severities = [e.severity for diagnosis in diagnoses for e in diagnosis.incident.open_episodes]
     tables["dim_models"] = [
         {
@@ -63,9 +70,7 @@ def assess(run: Run, name: str, days: list[date], quiet: Collection[date]) -> di
             "last_day": days[-1],
             "headline_day": headline,
             "state": max(severities, key=SEVERITIES.index, default="ok" if headline else "no_labels"),
-            "advice": advise(
-                card["macro_f1"], card["micro_f1"], engine.rows(f"select * from fct_class_metrics where {week}")
-            ),
+            "advice": advice,
         }
     ]
     alerting = [d for d in diagnoses if d.incident.open_episodes and d.incident.severity != "info" and d.classes]

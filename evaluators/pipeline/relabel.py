@@ -1,5 +1,6 @@
 """Turn the changed days' cells as written into the kernel's cells."""
 
+import json
 import logging
 from datetime import date
 
@@ -9,13 +10,16 @@ from evaluators.ingest.delivery import spelling_digest
 from evaluators.ingest.history import History
 from evaluators.ingest.label_faults import known_labels, stored_faults
 from evaluators.metrics.dictionary import Dictionary
-from evaluators.metrics.relabel import Relabelling, Slicing
+from evaluators.metrics.labels import Vocabulary
+from evaluators.metrics.relabel import Relabelling, Slicing, read_vocabulary, segment_merges, segment_sizes
 from evaluators.metrics.tables import Row
+from evaluators.metrics.workbench import fetch
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse.engine import Engine
 
 logger = logging.getLogger("classwatch")
+SEGMENT_MERGES = "merged segment values"
 # A night skips the months that it does not need, and pools a series' days while they are in the cache.
 _STORED_ORDER = "day_number // 32, series_id, day_number"
 
@@ -41,11 +45,19 @@ def _relabel(run: Run, name: str) -> None:
     versioned = engine.rows(
         f"select 1 as found from raw_cells where {engine.of_model(name)} and model_version <> '' limit 1"
     )
-    slicing = Slicing(name, bool(versioned), sorted(model.shadow_versions), sorted(model.segments))
+    slicing = Slicing(
+        name,
+        bool(versioned),
+        sorted(model.shadow_versions),
+        sorted(model.segments),
+        json.loads(memos.get(SEGMENT_MERGES) or "{}"),
+    )
+
+    merges = [json.dumps([scheme.merges, slicing.merges], sort_keys=True)] if scheme.merges or slicing.merges else []
 
     def wanted() -> dict[date, str]:
         spelling = (model.task, model.label_separator, sorted(model.label_map.items()), model.null_values)
-        settings = digest(slicing, spelling, sorted(scheme.rules.declared), scheme.tree_digest)
+        settings = digest(slicing, spelling, sorted(scheme.rules.declared), scheme.tree_digest, *merges)
         return {day.day: digest(day.stamp, settings) for day in history.counted if day.stamp}
 
     # Each day was judged as it was counted, but under the settings of that time.
@@ -64,6 +76,9 @@ def _relabel(run: Run, name: str) -> None:
         present = engine.model_days(name, (day for day, mark in stale.items() if mark))
         raw = engine.to_workbench(f"select * from raw_cells where {present}")
         relabelling = Relabelling(engine.workbench, raw, scheme, known_labels(engine, name, stale))
+        if _learn_spellings(run, name, raw, relabelling.vocabulary, slicing):
+            _relabel(run, name)
+            return
         if scheme.taxonomy and not scheme.depth:
             # The first build fixes the depth, so that one odd label cannot restate the past.
             depth = scheme.longest_path(relabelling.vocabulary.labels)
@@ -82,6 +97,29 @@ def _relabel(run: Run, name: str) -> None:
         engine.write("day_volumes", engine.of_model(name), volumes)
         memos.set("volumes", digest(volumes))
     marks.finish(stale, run.id)
+
+
+def _learn_spellings(run: Run, name: str, raw: str, vocabulary: Vocabulary, slicing: Slicing) -> bool:
+    """Says whether the merges have changed. All of history is read only where some name has a look-alike."""
+    engine, scheme = run.engine, run.scheme(name)
+    days = [day.day for day in History(engine, name).counted if day.stamp]
+    stored = f"(select * from raw_cells where {engine.model_days(name, days)})"
+    labels, values = scheme.merges, slicing.merges
+    if labels or scheme.rules.find_merges(vocabulary):
+        pooled = engine.to_workbench(f"select * from {stored} as stored where segment_name = '*'")
+        labels = scheme.with_merges(read_vocabulary(engine.workbench, pooled, scheme)).merges
+        read_vocabulary(engine.workbench, raw, scheme)  # which leaves the new days' label sets in place
+    if slicing.segments:
+        seen = engine.rows(
+            f"select distinct segment_name, segment_value, 1 as size from series where {engine.of_model(name)}"
+        )
+        if values or segment_merges([*seen, *fetch(engine.workbench, segment_sizes(raw))]):
+            values = segment_merges(engine.rows(segment_sizes(stored)))
+    if (labels, values) == (scheme.merges, slicing.merges):
+        return False
+    run.merge_labels(name, labels)
+    Memos(engine, name).set(SEGMENT_MERGES, json.dumps(values, sort_keys=True))
+    return True
 
 
 def _volumes(run: Run, name: str, history: History) -> list[Row]:

@@ -102,7 +102,9 @@ def _plan(run: Run, name: str) -> Plan | None:
     weighing = (scheme.references, scheme.class_weights, model.min_support, model.ramp, discovered, explaining)
     inputs = digest(cells, settings, weighing, memos.get("volumes"))
     marks, counted = Marks(engine, name, "score"), History(engine, name).counted
-    if (memos.get("scored from") == inputs and not run.full_refresh) or not (counted or marks.days):
+    if (memos.get("scored from") == inputs and marks.done == marks.days and not run.full_refresh) or not (
+        counted or marks.days
+    ):
         return None
 
     class_days = _class_days(engine, name)

@@ -53,6 +53,14 @@ def volume_checks(
         0,
         lambda day: f"{rejected[day]:,} rows were rejected; the warehouse's rejected_rows says why.",
     )
+    repeated = {day: row["rows_duplicate"] for day, row in dated.items() if not held[day]}
+    yield Check(
+        "repeated_rows",
+        "rows that repeat an id",
+        repeated,
+        0,
+        lambda day: f"{repeated[day]:,} of {dated[day]['rows_read']:,} rows repeat an id, and only the latest counts.",
+    )
     yield finding("unusable_times", "rows with no usable time", days[-1], by_day.get(None, {}).get("note"))
 
     sizes = np.array([dated[day]["rows_read"] if day in dated else 0 for day in days], dtype=float)

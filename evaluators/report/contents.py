@@ -22,6 +22,8 @@ MODEL_SECTIONS = (
     *("incidents", "alerts", "checks", "versions", "volume", "pool", "queue"),
     *("discovered", "explainability", "feature_moves", "kpis"),
 )
+_LABEL_FREE = ("scorecard", "shares", "drift")
+_COVERAGE = ("rows_evaluated", "rows_unlabeled", "label_coverage")
 Sections = dict[str, list[Row]]
 
 _QUERIES = Environment(loader=FileSystemLoader(Path(__file__).parent / "sql"), undefined=StrictUndefined)
@@ -104,8 +106,17 @@ def read_contents(
     of_view = _grouped(marts, VIEW_SECTIONS, "view_id")
     of_model = _grouped(marts, MODEL_SECTIONS, "model_name")
     views = defaultdict(list)
+    # Where the labels cannot stand for the whole, no score is shown.
+    unscored = {row["model_name"] for row in fetch(marts, "from dim_models where headline_day is null")}
     for key in fetch(marts, "from report_views order by view_id"):
-        views[key["model_name"]].append(View(key, of_view[key["view_id"]]))
+        sections = of_view[key["view_id"]]
+        if key["model_name"] in unscored:
+            sections = {name: rows if name in _LABEL_FREE else [] for name, rows in sections.items()}
+            sections["scorecard"] = [
+                {name: value if name in _COVERAGE else None for name, value in row.items()}
+                for row in sections["scorecard"]
+            ]
+        views[key["model_name"]].append(View(key, sections))
     models = [
         ModelContents(facts, of_model[facts["model_name"]], views[facts["model_name"]])
         for facts in query(marts, "models")

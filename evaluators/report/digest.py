@@ -44,7 +44,9 @@ def _model(model: ModelContents) -> Iterator[str]:
     week = model.headline
     if week is None:
         return
-    yield _headline(week)
+    yield (
+        _prose(model.facts["advice"]) if model.facts["advice"] and not model.facts["headline_day"] else _headline(week)
+    )
     lists = {
         "Open incidents": _incidents(model),
         "Worst confusions": _confusions(week),

@@ -11,7 +11,7 @@ STATES = {
     "critical": "Critical",
     "warning": "Warning",
     "info": "For information",
-    "no_labels": "No labels yet",
+    "no_labels": "Waiting for labels",
     "ok": "No open alerts",
 }
 _CAUSES = {

@@ -54,7 +54,7 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]], text_column
 def sections(result: Evaluation, most_classes: int | None = CLASSES_SHOWN) -> Iterator[RenderableType]:
     rows = ", ".join(f"{count:,} {kind}" for kind, count in result.rows.items() if count)
     figures = {
-        "Exact match" if result.kernel.scheme.options.is_multilabel else "Accuracy": result.accuracy,
+        "Exact match" if result.is_multilabel else "Accuracy": result.accuracy,
         "balanced accuracy": result.balanced_accuracy,
         "MCC": result.mcc,
         "kappa": result.cohen_kappa,

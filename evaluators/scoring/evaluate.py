@@ -18,8 +18,9 @@ from evaluators.metrics.labels import LabelRules, normalise
 from evaluators.metrics.reference import Reference
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.workbench import connect, fetch, quieten
-from evaluators.scoring.arrays import as_column, frame_columns, indicator_labels, indicator_sets, is_matrix
+from evaluators.scoring.arrays import as_column, as_frame, as_scalars, first_row, frame_columns
 from evaluators.scoring.evaluation import Evaluation
+from evaluators.scoring.matrices import unpack
 from evaluators.scoring.score import count_cells, score_cells
 from evaluators.sources.side_files import load_scheme, taxonomy_from_edges
 from evaluators.sources.table import Column, Table, describe
@@ -29,9 +30,9 @@ FilePath = str | os.PathLike[str]
 
 def evaluate(
     frame: Any = None,
+    y_pred: Any = None,
     *,
     y_true: Any = None,
-    y_pred: Any = None,
     sample_weight: Any = None,
     business_loss: Any = None,
     by: Any = None,
@@ -45,6 +46,7 @@ def evaluate(
 
     Args:
         frame: A pandas, Polars or Arrow table. Columns with usual names are found by themselves.
+            Or, as in scikit-learn's `metric(y_true, y_pred)`, the true labels.
         y_true, y_pred, sample_weight, business_loss, by: Each a column's name, or one value per row.
             Multi-label `y_true` and `y_pred` may also be indicator matrices.
         multilabel: Each row has a set of labels.
@@ -59,6 +61,9 @@ def evaluate(
         InputError: The input cannot be scored. The message names the cause.
     """
     multilabel = multilabel or settings.get("task") == "multilabel"
+    is_pair = y_true is None and y_pred is not None and not isinstance(y_pred, str) and not isinstance(frame, Mapping)
+    if is_pair and not _has_true_labels(frame, y_pred):
+        frame, y_true = None, frame
     given = {"true_label": y_true, "predicted_label": y_pred, "sample_weight": sample_weight}
     given |= {"business_loss": business_loss, "group": by}
     if frame is None and (y_true is None or y_pred is None):
@@ -71,18 +76,26 @@ def evaluate(
         elif values is not None:
             names[role] = name = {"true_label": "y_true", "predicted_label": "y_pred"}.get(role, role)
             columns[name] = values
-    if matrices := [name for name in ("y_true", "y_pred") if is_matrix(columns.get(name))]:
-        labels = _unpack_matrices(columns, matrices, labels, multilabel)
+    table = _table(columns)
+    sides = [table.require_role(role, names.get(role)).name for role in ("true_label", "predicted_label")]
+    labels = None if labels is None else list(labels)
+    unpacked, headings = unpack({name: columns[name] for name in sides}, labels, multilabel)
+    columns |= unpacked
+    labels, multilabel = (headings, True) if headings else (labels, multilabel)
     if labels is not None and reference is None:
         reference, settings = labels, {"class_set": "reference"} | settings
     group = names.pop("group", None)
     settings |= {"columns": names, "task": "multilabel" if multilabel else "multiclass"}
 
-    connection = quieten(_database(os.getpid()).cursor())
-    scheme = _scheme(connection, settings, reference, taxonomy)
-    count_cells(connection, [_register(connection, columns, scheme.options, group)], scheme.options, group)
-    connection.unregister("frame")
-    return score_cells(connection, "predictions", scheme, group)
+    try:
+        connection = quieten(_database(os.getpid()).cursor())
+        scheme = _scheme(connection, settings, reference, taxonomy)
+        count_cells(connection, [_register(connection, columns, scheme.options, group)], scheme.options, group)
+        connection.unregister("frame")
+        return score_cells(connection, "predictions", scheme, group)
+    except duckdb.Error:
+        _database.cache_clear()  # some errors leave a database unusable
+        raise
 
 
 @cache
@@ -91,28 +104,35 @@ def _database(_process: int) -> duckdb.DuckDBPyConnection:
     return connect()
 
 
-def _unpack_matrices(
-    columns: dict[str, Any], names: list[str], labels: Sequence[object] | None, multilabel: bool
-) -> list[str]:
-    headings = {name: indicator_labels(columns[name], labels) for name in names}
-    first, last = headings[names[0]], headings[names[-1]]
-    for name in reversed(names):
-        columns[name] = indicator_sets(columns[name], headings[name], name, multilabel)
-    if set(first) != set(last):
-        raise InputError("y_true and y_pred have different columns. Name them with labels=[...].")
-    return first
+def _has_true_labels(first: Any, y_pred: Any) -> bool:
+    """Whether the first argument is a frame with a column of true labels, and not itself those labels."""
+    frame = as_frame(first)
+    if frame is None or (len(getattr(y_pred, "shape", ())) == 2 and y_pred.shape == frame.shape):
+        return False
+    return _table(dict.fromkeys(map(str, frame.columns))).usual("true_label") is not None
+
+
+def _table(columns: dict[str, Any]) -> Table:
+    """Just the names, by which columns find their roles."""
+    return Table(
+        "frame",
+        [Column(name, DUCKDB.name(name), "other") for name in columns],
+        {0: "The frame"},
+        DUCKDB,
+        lambda _: [first_row(columns)],
+    )
 
 
 def _register(
     connection: duckdb.DuckDBPyConnection, columns: dict[str, Any], options: Options, by: str | None
 ) -> Table:
     """Hand DuckDB only the columns that are used: converting the others could be slow, or fail."""
-    names = [Column(name, DUCKDB.name(name), "other") for name in columns]
-    table = Table("frame", names, {0: "The frame"}, DUCKDB, partial(fetch, connection))
+    table = _table(columns)
     used = [table.require_role(role, options.column(role)) for role in ("true_label", "predicted_label")]
     roles = ("sample_weight", "business_loss")
     used += filter(None, [*(table.role(r, options.column(r)) for r in roles), table.require(by) if by else None])
     arrays = {column.name: as_column(columns[column.name], column.name) for column in used}
+    arrays |= {column.name: as_scalars(arrays[column.name]) for column in used[2:]}
     if len({len(array) for array in arrays.values()}) > 1:
         lengths = ", ".join(f"{name} has {len(array):,}" for name, array in arrays.items())
         raise InputError(f"The sequences have different lengths: {lengths}.")
@@ -120,7 +140,9 @@ def _register(
     # DuckDB scans one batch per thread.
     connection.register("frame", pa.Table.from_batches(whole.to_batches(1 << 17), whole.schema))
     kinds = describe(connection, "frame")
-    return replace(table, columns=[Column(name, *found) for name, found in zip(arrays, kinds.items(), strict=True)])
+    typed = [Column(name, *found) for name, found in zip(arrays, kinds.items(), strict=True)]
+    unused = [column for column in table.columns if column.name not in arrays]
+    return replace(table, columns=typed + unused, run=partial(fetch, connection))
 
 
 def _scheme(connection: duckdb.DuckDBPyConnection, settings: dict[str, Any], reference: Any, taxonomy: Any) -> Scheme:
@@ -163,6 +185,9 @@ def _with_text_labels(settings: dict[str, Any]) -> dict[str, Any]:
             written[name] = {_text(label): value for label, value in settings[name].items()}
     if isinstance(written.get("null_values"), list | tuple | set):
         written["null_values"] = [_text(value) for value in written["null_values"]]
+    if written.get("unlabeled") is not None:
+        given = written["unlabeled"] if isinstance(written["unlabeled"], Mapping) else {"means": written["unlabeled"]}
+        written["unlabeled"] = {name: _text(value) for name, value in given.items()}
     if "zero_division" in written:
         written["zero_division"] = _text(written["zero_division"]).replace("nan", "exclude")
     return written

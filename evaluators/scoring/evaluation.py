@@ -34,7 +34,9 @@ class Evaluation:
     level_rows: list[Row]
     node_rows: list[Row]
     advice: str | None
-    kernel: Kernel
+    is_multilabel: bool
+    # The page and the workbook are made from it. It holds a connection, so a pickled result has none.
+    kernel: Kernel = field(compare=False)
     group: str = ALL
     by: str | None = None
     findings: list[str] = field(default_factory=list)
@@ -81,6 +83,9 @@ class Evaluation:
         if self.groups:
             result |= {"by": self.by, "groups": {name: g.to_dict() for name, g in self.groups.items()}}
         return result
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"kernel": None}
 
     def __repr__(self) -> str:
         from evaluators.scoring.display import as_text

@@ -15,17 +15,29 @@ from evaluators.errors import InputError
 from evaluators.metrics.advice import advise
 from evaluators.metrics.dictionary import ALL
 from evaluators.metrics.kernel import Kernel
-from evaluators.metrics.labels import normalise, spelling_finding
-from evaluators.metrics.relabel import Slicing, slice_name
+from evaluators.metrics.misreadings import why_no_headline
+from evaluators.metrics.relabel import Slicing, segment_merges, segment_sizes
 from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.spellings import spelling_finding
 from evaluators.metrics.tables import SLICE_KEY, Row
 from evaluators.metrics.templates import macro
 from evaluators.metrics.workbench import connect, fetch
 from evaluators.scoring.evaluation import AVERAGE_ORDER, Evaluation, weakest_first
-from evaluators.sources.fields import amount_problems, amounts, first_reason, header_keys, select_list, tiered_loss
-from evaluators.sources.files import FileReader, find_files
+from evaluators.sources.fields import (
+    amount_problems,
+    amounts,
+    first_reason,
+    header_keys,
+    select_list,
+    tiered_loss,
+    with_default_label,
+)
+from evaluators.sources.files import FileReader
+from evaluators.sources.formats import find_files
 from evaluators.sources.side_files import load_scheme
-from evaluators.sources.table import Table
+from evaluators.sources.table import Table, key
+
+_TALLIES = {"count", "counts", "n", "rowcount", "rows", "freq", "frequency"}
 
 
 def score_files(pattern: str, options: Options, by: str | None = None) -> Evaluation:
@@ -52,6 +64,13 @@ def count_cells(
     """The one pass over the rows, into the temporary table `counted`."""
     union = " union all ".join(_cells_of(table, options, by) for table in tables)
     connection.execute(f"create or replace temp table counted as {union}")
+    tallies = [c.name for table in tables for c in table.columns if key(c.name) in _TALLIES and c.name != by]
+    is_weighted = options.column("sample_weight") or tables[0].usual("sample_weight")
+    if tallies and not is_weighted and connection.execute("select max(row_count) from counted").fetchall() == [(1,)]:
+        raise InputError(
+            f"Each pair of labels comes once, beside a column '{tallies[0]}', so the rows seem to be counted already. "
+            f"If so, weigh them by it (--weight {tallies[0]}, or sample_weight=). If not, give --weight none."
+        )
 
 
 def _cells_of(table: Table, options: Options, by: str | None) -> str:
@@ -65,6 +84,7 @@ def _cells_of(table: Table, options: Options, by: str | None) -> str:
     native = {name: column.sql if column else "null" for name, column in keys.items()}
     # Values become text after they are counted, once per cell.
     texts = {name: f"coalesce({table.text(column and replace(column, sql=name))}, '')" for name, column in keys.items()}
+    texts["true_label"] = with_default_label(texts["true_label"], options, DUCKDB)
     return (
         f"select {select_list(texts)}, rejection, row_count, weight, weight_squared, loss from ("
         f"select {', '.join(keys)}, rejection, {macro('cell_sums')()} from ("
@@ -82,12 +102,15 @@ def score_cells(connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme
         f"date '{today}' as day, '' as model_version "
         f"from counted, (values {names}) as segments (segment_name) where rejection is null)"
     )
-    kernel = Kernel(connection, raw, scheme, Slicing(name, segments=segments), today)
+    slicing = Slicing(
+        name, segments=segments, merges=segment_merges(fetch(connection, segment_sizes(raw))) if by else {}
+    )
+    kernel = Kernel(connection, raw, scheme, slicing, today)
     rejected: dict[str, Counter[str]] = defaultdict(Counter)
     for value, reason, rows in connection.execute(
         "select segment_value, rejection, row_count from counted where rejection is not null"
     ).fetchall():
-        for group in (ALL, slice_name(normalise(value))):
+        for group in (ALL, slicing.value(by or "", value)):
             rejected[group][reason] += rows
     reasons = "; ".join(f"{reason} ({rows:,})" for reason, rows in sorted(rejected[ALL].items()))
 
@@ -99,12 +122,24 @@ def score_cells(connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme
         raise InputError(f"There are no labelled rows to score{f': {causes}' if causes else ''}.")
     if overall.accuracy is None:
         raise InputError("Every labelled row has a sample weight of zero, so there is nothing to score.")
+    if overall.rows["unlabeled"]:
+        _check_coverage(kernel, overall.rows)
     findings = [
         reasons and f"Rows were rejected: {reasons}.",
         *kernel.scheme.findings(kernel.vocabulary.labels).values(),
-        spelling_finding(f"Values of '{by}'", groups),
+        spelling_finding(f"Values of '{by}'", groups, slicing.merges.get(by or "")),
     ]
     return replace(overall, by=by, groups=groups, findings=[finding for finding in findings if finding])
+
+
+def _check_coverage(kernel: Kernel, rows: dict[str, int]) -> None:
+    found = kernel.connection.execute(
+        "select label from classes where class_id in (select predicted_class from cells where not is_labeled "
+        "and series_id in (select series_id from series where level = 0))"
+    )
+    others = [] if kernel.scheme.options.is_multilabel else [label for (label,) in found.fetchall()]
+    if doubt := why_no_headline(rows["evaluated"], rows["unlabeled"], kernel.vocabulary.true, others):
+        raise InputError(f"{doubt} To score just the labelled rows, leave the others out.")
 
 
 def _evaluations(kernel: Kernel, rejected: dict[str, Counter[str]]) -> dict[str, Evaluation]:
@@ -142,6 +177,7 @@ def _evaluations(kernel: Kernel, rejected: dict[str, Counter[str]]) -> dict[str,
             level_rows=sorted(levels[group], key=lambda row: row["level"]),
             node_rows=sorted(nodes[group], key=lambda row: (row["level"], row["f1"] or 0, row["node"])),
             advice=advise(f1.get("macro"), f1.get("micro"), classes[group]),
+            is_multilabel=kernel.scheme.options.is_multilabel,
             kernel=kernel,
             group=group,
         )

@@ -1,6 +1,6 @@
 """The columns that every scored row has, as SQL over one of the user's tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from evaluators.config.options import LossTier, Options
 from evaluators.dialect import Dialect
@@ -34,6 +34,23 @@ def amount_problems() -> dict[str, str]:
         "weight is not a finite number": "weight > 1e150",
         "business loss is negative or not a finite number": "loss < 0 or loss > 1e150",
     }
+
+
+def with_default_label(label: str, options: Options, dialect: Dialect, is_due: str = "true") -> str:
+    """SQL for a true label, with `unlabeled` standing in for a missing one."""
+    if not options.unlabeled:
+        return label
+    is_missing = dialect.among(f"coalesce(trim({label}), '')", ["", *(options.null_values or [])])
+    return f"case when {is_due} and {is_missing} then {dialect.quote(options.unlabeled.means)} else {label} end"
+
+
+def matching(table: Table, wanted: Mapping[str, str | list[str]]) -> str:
+    """SQL for a model's `filter`."""
+    tests = [
+        table.dialect.among(table.identifier(table.require(column)), [values] if isinstance(values, str) else values)
+        for column, values in wanted.items()
+    ]
+    return " and ".join(tests) or "true"
 
 
 def first_reason(problems: dict[str, str]) -> str:

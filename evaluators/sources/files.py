@@ -3,7 +3,7 @@
 import glob
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
@@ -17,16 +17,21 @@ from evaluators.config.options import Options
 from evaluators.dialect import DUCKDB, Kind
 from evaluators.errors import InputError
 from evaluators.metrics.workbench import fetch
-from evaluators.sources.broken_lines import drop_broken_lines
+from evaluators.sources.broken_lines import drop_broken_lines, settle_dialect
+from evaluators.sources.formats import format_of
 from evaluators.sources.table import Column, Table, describe, key, reading
-from evaluators.sources.text_files import Header, copy_sheet, copy_text, find_header, mute_title
+from evaluators.sources.text_files import (
+    Header,
+    Oddities,
+    copy_sheet,
+    copy_text,
+    find_header,
+    mute_title,
+    rows_from_columns,
+    unreadable,
+)
 
-_FORMATS = {
-    "parquet": (".parquet", ".pq", ".parq"),
-    "json": (".jsonl", ".ndjson", ".json"),
-    "sheet": (".xlsx", ".xlsm", ".xls", ".ods"),
-    "delimited": (".csv", ".tsv", ".txt", ".tab"),
-}
+_COLUMNAR = ("parquet", "feather", "orc")
 _scratch_names = count()
 
 
@@ -39,33 +44,6 @@ class _Layout:
     header: Header | None = None
     # Spark and Hive store instants as INT96, which has no way to say that they are in UTC.
     instants: frozenset[str] = frozenset()
-
-
-def find_files(patterns: str | Sequence[str], root: Path) -> dict[str, Path]:
-    """The files that paths, folders or globs match, by their name as seen from `root`."""
-    found: set[str] = set()
-    for pattern in [patterns] if isinstance(patterns, str) else patterns:
-        pattern = os.path.expanduser(pattern)
-        is_literal = (root / pattern).exists()
-        for match in [pattern] if is_literal else glob.glob(pattern, root_dir=root, recursive=True):
-            if (root / match).is_dir():
-                inside = glob.glob(f"{glob.escape(match)}/**", root_dir=root, recursive=True)
-                found.update(name for name in inside if _is_data(name) and _format(name) and (root / name).is_file())
-            elif is_literal or _is_data(match):
-                found.add(match)
-    return {os.path.normpath(name): root / name for name in sorted(found)}
-
-
-def _is_data(name: str) -> bool:
-    """Writers leave markers, lock files and unfinished output beside the data."""
-    path = Path(name)
-    unfinished = path.suffix in (".crc", ".tmp", ".part") or "_temporary" in path.parts
-    return not (unfinished or path.name.startswith(("_", "~$")))
-
-
-def _format(name: str) -> str | None:
-    bare = name.lower().removesuffix(".gz")
-    return next((format_ for format_, endings in _FORMATS.items() if bare.endswith(endings)), None)
 
 
 class FileReader:
@@ -89,7 +67,7 @@ class FileReader:
 
     def forgive(self, name: str) -> bool:
         """From now on, leave out a text file's few broken lines. Says whether that is worth another try."""
-        if name in self.broken_lines or _format(name) in ("parquet", "sheet"):
+        if name in self.broken_lines or format_of(name) in (*_COLUMNAR, "sheet"):
             return False
         self.broken_lines[name] = []
         self._opened.pop(name, None)
@@ -117,7 +95,7 @@ class FileReader:
         return self._copies | {str(path): name for name, path in self.files.items()}
 
     def _open(self, names: list[str]) -> None:
-        self._open_parquet([name for name in names if _format(name) == "parquet"])
+        self._open_parquet([name for name in names if format_of(name) in _COLUMNAR])
         for name in names:
             if name not in self._opened:
                 self._opened[name] = self._open_text(name)
@@ -125,7 +103,7 @@ class FileReader:
     def _open_parquet(self, names: list[str]) -> None:
         if not names:
             return
-        by_path = {str(self.files[name]): name for name in names}
+        by_path = {str(self._as_parquet(name)): name for name in names}
         shapes = self.connection.execute(
             "select list(file_name), [part.name for part in shape if part.type = 'INT96'] "
             "from (select file_name, list(struct_pack(name, type, logical_type, converted_type, "
@@ -138,8 +116,26 @@ class FileReader:
             for path in paths:
                 self._opened[by_path[path]] = Path(path), _Layout("parquet", tuple(kinds.items()), instants=instants)
 
+    def _as_parquet(self, name: str) -> Path:
+        if format_of(name) == "parquet":
+            return self.files[name]
+        import pyarrow as pa
+        from pyarrow import dataset, parquet
+
+        copy = self.scratch_file(".parquet")
+        self._copies[str(copy)] = name
+        with unreadable(name, pa.ArrowException):
+            rows = dataset.dataset(self.files[name], format=format_of(name))
+            with parquet.ParquetWriter(copy, rows.schema, compression="none") as out:
+                for batch in rows.to_batches():
+                    out.write_batch(batch)
+        return copy
+
+    def parquet_path(self, name: str) -> Path:
+        return self._opened[name][0]
+
     def _open_text(self, name: str) -> tuple[Path, _Layout | None]:
-        copy, format_, has_nul = self.scratch_file(".txt"), _format(name), False
+        copy, format_, oddities = self.scratch_file(".txt"), format_of(name), Oddities()
         self._copies[str(copy)] = name
 
         def is_known(column: str) -> bool:
@@ -148,23 +144,27 @@ class FileReader:
         if format_ == "sheet":
             copy_sheet(self.files[name], copy, name, self._options.sheet, is_known)
         else:
-            has_nul = copy_text(self.files[name], copy, name, self._options.encoding)
+            inner, oddities = copy_text(self.files[name], copy, name, self._options.encoding)
+            format_ = format_of(inner)
         header = None if format_ == "json" else find_header(copy, is_known)
         if header:
             mute_title(copy, header)
+            header = settle_dialect(copy, header, oddities)
         if name in self.broken_lines:
             self.broken_lines[name] = drop_broken_lines(copy, header)
-        if has_nul and not self.broken_lines.get(name):
+        if oddities.has_nul and not self.broken_lines.get(name):
             raise InputError(
                 f"{name} has NUL bytes, so it is damaged or is not UTF-8 text. "
                 "If it is in another encoding, such as utf-16-le, name that with `encoding` (--encoding)."
             )
         if format_ != "json":
             return copy, header and _Layout("delimited", tuple((c, "text") for c in header.names), header)
-        found = self.connection.execute(
-            f"select distinct unnest(json_keys(json)) as name from {_read_json_objects(copy)} order by name"
-        ).fetchall()
-        return copy, _Layout("json", tuple((column, "text") for (column,) in found)) if found else None
+        keys = f"select flatten(list(distinct json_keys(json))), count(*) from {_read_json_objects(copy)}"
+        ((found, records),) = self.connection.execute(keys).fetchall()
+        # One line of JSON Lines whose values are all lists can be one multi-label row.
+        if records == 1 and not (self._options.is_multilabel and ".json" not in Path(inner).suffixes):
+            rows_from_columns(copy)
+        return copy, _Layout("json", tuple((column, "text") for column in sorted(set(found)))) if found else None
 
     def _table(self, layout: _Layout, names: list[str]) -> Table:
         paths = [self._opened[name][0] for name in names]
@@ -239,6 +239,6 @@ def _read_delimited(paths: list[Path], header: Header) -> str:
     )
     return (
         f"read_csv({path_list(paths)}, columns = {{{types}}}, delim = {DUCKDB.quote(header.separator)}, "
-        f"skip = {header.lines}, header = false, auto_detect = false, quote = '\"', escape = '\"', "
+        f"skip = {header.lines}, header = false, auto_detect = false, quote = '\"', escape = '{header.escape}', "
         f"hive_partitioning = false) where case {is_filled} end and case {is_data} end"
     )

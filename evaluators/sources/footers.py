@@ -19,7 +19,7 @@ def time_spans(reader: FileReader, table: Table, time: Column, zone: str, option
     is_instant = time.kind.startswith("instant")
     time = replace(time, kind="instant" if is_instant else "timestamp")
     quote, kind = table.dialect.quote, "timestamptz" if is_instant else "timestamp"
-    parts = {str(reader.files[part]): part for part in table.parts.values()}
+    parts = {str(reader.parquet_path(part)): part for part in table.parts.values()}
     low, high = (
         local_time(table, replace(time, sql=f"try_cast(stats_{end}_value as {kind})"), zone, options)
         for end in ("min", "max")

@@ -1,11 +1,15 @@
 """A model's labels source: truth that arrives after the prediction."""
 
+from contextlib import suppress
+
 from evaluators.config.project import Model
 from evaluators.errors import InputError
-from evaluators.sources.fields import select_list
+from evaluators.sources.fields import matching, select_list
 from evaluators.sources.files import per_file
-from evaluators.sources.table import TIME_KINDS, USUAL_NAMES, Column, Table, key, keys
-from evaluators.sources.values import instant, local_time
+from evaluators.sources.log import Log
+from evaluators.sources.source import Source, modified_at
+from evaluators.sources.table import NO_COLUMN, TIME_KINDS, USUAL_NAMES, Column, Table, key, keys
+from evaluators.sources.values import instant, local_time, number
 
 
 def label_roles(table: Table, model: Model) -> dict[str, Column | None]:
@@ -24,7 +28,24 @@ def label_roles(table: Table, model: Model) -> dict[str, Column | None]:
         "true_label": chosen("true_label") or table.require_role("true_label", None),
         "labeled_at": table.role("labeled_at", model.columns.get("labeled_at")),
         "predicted_at": predicted_at or table.usual("predicted_at", USUAL_NAMES["predicted_at"][:2]),
+        "sample_weight": chosen("sample_weight") if model.column("sample_weight") else table.usual("sample_weight"),
     }
+
+
+def check_weight_column(log: Log, labels: Source) -> None:
+    """A weight that the settings name must be in the newest file of the log or of the labels."""
+    chosen = log.model.column("sample_weight")
+    if chosen in (None, NO_COLUMN) or not labels.signatures():
+        return
+    newest: list[Table] = []
+    for source in (log.source, labels):
+        signatures = source.signatures()
+        with suppress(InputError):  # such a file is set aside
+            newest += source.tables([max(signatures, key=lambda part: modified_at(signatures[part]))])
+        if newest and newest[-1].named(str(chosen)):
+            return
+    if len(newest) == 2:
+        newest[0].require(str(chosen))
 
 
 def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
@@ -35,6 +56,13 @@ def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
         found["labeled_at"],
         f"cast(null as {dialect.timestamp})",
     )
+    if column := table.named("sampling_probability"):
+        raise InputError(
+            f"{table.name}: '{column.name}' cannot be used yet. Give its inverse as sample_weight instead."
+        )
+    # Where one source holds several models' labels, the log's filter tells them apart too.
+    matches = matching(table, {name: values for name, values in model.filter.items() if table.named(name)})
+    _check_one_truth(table, model, table.identifier(found["prediction_id"]), label, matches)
     times = {
         role: _checked_time(table, column, model, zone) if (column := found[role]) else None
         for role in ("labeled_at", "predicted_at")
@@ -47,12 +75,42 @@ def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
         "true_label": f"case when trim({label}) <> '' then {label} end",
         "labeled_at": times["labeled_at"] or no_time,
         "instant": instant(table, given_at, str(times["labeled_at"]), zone, model) if given_at else no_time,
+        "weight": _checked_weight(table, found["sample_weight"], label, model),
         "predicted_on": f"cast({times['predicted_at'] or 'null'} as date)",
     }
     return (
-        f"select * from (select {select_list(fields)} from {table.sql} as given) as named "
+        f"select * from (select {select_list(fields)} from {table.sql} as given where {matches}) as named "
         "where prediction_id is not null"
     )
+
+
+def _check_one_truth(table: Table, model: Model, identifier: str, label: str, matches: str) -> None:
+    if not (version := table.named(model.column("model_version") or "model_version")):
+        return
+    for row in table.run(
+        f"select min(part) as part, id from (select min({table.part}) as part, {identifier} as id, "
+        f"min({label}) as low, max({label}) as high from {table.sql} as given where trim({label}) <> '' and {matches} "
+        f"group by {identifier}, {version.sql}) as versions group by id having max(low) > min(high) limit 1"
+    ):
+        raise InputError(
+            f"{table.parts[row['part']]} gives the id '{row['id']}' different labels for different versions, but a "
+            "label holds for its id in every version. Give each version's rows ids of their own."
+        )
+
+
+def _checked_weight(table: Table, column: Column | None, label: str, model: Model) -> str:
+    if column is None:
+        return f"cast(null as {table.dialect.double})"
+    weight = number(table, column, model)
+    for row in table.run(
+        f"select {table.part} as part, {table.text(column)} as written from {table.sql} as given "
+        f"where trim({label}) <> '' and not coalesce(({weight}) between 0 and 1e150, false) limit 1"
+    ):
+        raise InputError(
+            f"{table.parts[row['part']]}, column '{column.name}': '{row['written'] or ''}' is not a weight. "
+            "Give each label a number, zero or more."
+        )
+    return weight
 
 
 def _checked_time(table: Table, column: Column, model: Model, zone: str) -> str:

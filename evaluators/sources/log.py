@@ -8,10 +8,10 @@ from evaluators.config.project import NULLS, Model
 from evaluators.dialect import DUCKDB, Dialect
 from evaluators.digest import digest
 from evaluators.sources import zones
-from evaluators.sources.fields import amount_problems, amounts, first_reason, select_list, tiered_loss
+from evaluators.sources.fields import amount_problems, amounts, first_reason, matching, select_list, tiered_loss
 from evaluators.sources.files import per_file
 from evaluators.sources.source import FileSource, Source
-from evaluators.sources.table import TIME_KINDS, Column, Table
+from evaluators.sources.table import NO_COLUMN, TIME_KINDS, Column, Table
 from evaluators.sources.values import instant, local_time, number
 
 EARLIEST = datetime(2000, 1, 1)
@@ -101,7 +101,17 @@ class Log:
         return self.day_files.keys() >= set(table.parts.values())
 
     def has_weights(self, table: Table) -> bool:
-        return table.role("sample_weight", self.model.columns.get("sample_weight")) is not None
+        return self.weight_column(table) is not None
+
+    def weight_column(self, table: Table) -> Column | None:
+        return table.role("sample_weight", self._weighing(table).column("sample_weight"))
+
+    def _weighing(self, table: Table) -> Model:
+        """The weight that the settings name may be a column of the labels instead."""
+        model, chosen = self.model, self.model.column("sample_weight")
+        if model.labels and chosen and not table.named(chosen):
+            return replace(model, columns=model.columns | {"sample_weight": NO_COLUMN})
+        return model
 
     def kept_columns(self, dialect: Dialect) -> dict[str, str]:
         """The columns that counting needs, with their types. A ledger keeps these."""
@@ -124,7 +134,7 @@ class Log:
             "model_version": f"trim({dialect.or_blank(table.text(found['model_version']))})",
             "true_label": table.text(found["true_label"]),
             "predicted_label": table.text(found["predicted_label"]),
-            **amounts(table, model),
+            **amounts(table, self._weighing(table)),
             **{field_name("segment", name): table.text(table.named(name)) for name in model.segments},
             **{field_name("measure", n): self._measure(table, n, c) for n, c in model.measures.items()},
             **{field_name("extra", name): table.text(table.named(name)) for name in self.extras},
@@ -153,13 +163,9 @@ class Log:
             "loss": tiered_loss(model.loss_tiers, dialect),
             **{name: f"case when {is_rejected} then {name} end" for name in ("time_text", "weight_text")},
         }
-        matches = [
-            dialect.among(table.identifier(table.require(column)), [values] if isinstance(values, str) else values)
-            for column, values in model.filter.items()
-        ]
         return (
             f"select {select_list(judged)} from (select {select_list(fields)} from {table.sql} as logged "
-            f"where {' and '.join(matches) or 'true'}) as named"
+            f"where {matching(table, model.filter)}) as named"
         )
 
     def _measure(self, table: Table, name: str, column_name: str) -> str:

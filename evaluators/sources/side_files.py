@@ -18,7 +18,8 @@ from evaluators.metrics.label_sets import split_label_sets
 from evaluators.metrics.labels import LabelRules, normalise
 from evaluators.metrics.reference import Reference
 from evaluators.metrics.scheme import Scheme
-from evaluators.sources.files import FileReader, find_files
+from evaluators.sources.files import FileReader
+from evaluators.sources.formats import find_files
 from evaluators.sources.table import USUAL_NAMES, Column, Names, Table, key, keys
 from evaluators.sources.values import number
 
@@ -165,7 +166,7 @@ def _read_reference(
 def _reference_rows(table: Table, options: Options) -> str:
     truth = reference_label(table, options)
     prediction = table.named(options.column("predicted_label") or "predicted_label")
-    count = table.usual("count", _COUNT)
+    count = table.usual("count", _COUNT) or table.usual("sample_weight")
     return (
         f"select lower(trim(coalesce({table.text(table.usual('split', _SPLIT))}, ''))) as split, "
         f"{table.text(truth)} as truth, "

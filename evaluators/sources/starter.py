@@ -13,26 +13,30 @@ from jinja2 import StrictUndefined, Template
 
 from evaluators.config.options import Options
 from evaluators.errors import InputError
-from evaluators.metrics.labels import looks_like_list
+from evaluators.metrics.misreadings import looks_like_list
 from evaluators.metrics.workbench import connect
 from evaluators.sources.fields import header_keys
-from evaluators.sources.files import FileReader, find_files
+from evaluators.sources.files import FileReader
+from evaluators.sources.formats import find_files
 from evaluators.sources.table import USUAL_NAMES, Table, key
 
 SAMPLE_ROWS = 10_000
 MOST_SEGMENT_VALUES = 20
+# A UUID or a hash, or digits such as a date's.
+_NUMBER = r"((?<![a-zA-Z])[\da-fA-F]{8,}(-[\da-fA-F]{4,})*(?![a-zA-Z])|\d+)"
+_VARYING = re.compile(rf"{_NUMBER}([-_.T]{_NUMBER})*")
 _TEMPLATE = Path(__file__).with_name("starter.yml.j2")
 
 
 def starter_settings(patterns: list[str], root: Path, encoding: str) -> str:
-    """Files of one folder whose names differ only in their digits are one model's day files."""
+    """Files of one folder whose names differ only in their digits or ids are one model's day files."""
     groups: dict[str, dict[str, Path]] = defaultdict(dict)
     for pattern in patterns:
         if not (files := find_files(pattern, Path())):
             raise InputError(f"{pattern} does not exist, or matches no file.")
         for name, path in files.items():
             is_one_file = len(patterns) == 1 and Path(pattern).is_file()
-            shared = glob.escape(name) if is_one_file else re.sub(r"\d+([-_.T]\d+)*", "*", glob.escape(name))
+            shared = glob.escape(name) if is_one_file else _VARYING.sub("*", glob.escape(name))
             groups[pattern if not Path(pattern).is_file() else _keep_folders(name, shared)][name] = path
     options, models = Options(encoding=encoding), dict[str, dict[str, object]]()
     with TemporaryDirectory() as scratch, closing(connect()) as connection:

@@ -12,6 +12,7 @@ import duckdb
 
 from evaluators.dialect import Dialect, Kind
 from evaluators.errors import InputError, listing, suggestion
+from evaluators.metrics.label_sets import NESTED, is_object
 
 # Names for a role, in tiers. The first tier that fits any column must fit just one.
 Names = tuple[str, ...]
@@ -36,13 +37,15 @@ USUAL_NAMES: dict[str, Names] = {
     ),
     "prediction_id": ("prediction_id", "pred_id request_id inference_id", "id"),
     "model_version": ("model_version", "version"),
-    "sample_weight": ("sample_weight",),
+    "sample_weight": ("sample_weight", "sample_weights"),
     "labeled_at": (
         "labeled_at labelled_at",
         "label_time reviewed_at annotated_at updated_at",
         "timestamp ts datetime created_at date",
     ),
 }
+# As the name of a role's column, it says that the usual name is not to be taken.
+NO_COLUMN = "none"
 TIME_KINDS = ("instant", "instant_ns", "timestamp", "timestamp_ns")
 _FLAGS = {"true_label": "--true", "predicted_label": "--pred", "sample_weight": "--weight"}
 
@@ -83,6 +86,8 @@ class Table:
 
     def role(self, role: str, chosen: str | None) -> Column | None:
         """The column that the user chose for a role, or else the one with a usual name."""
+        if chosen == NO_COLUMN and not self.named(chosen):
+            return None
         return self.require(chosen) if chosen else self.usual(role)
 
     def require(self, name: str) -> Column:
@@ -97,7 +102,18 @@ class Table:
         raise InputError(f"{self.name} has no column for {role}. {self.found()} {_how_to_name(role)}")
 
     def found(self) -> str:
-        return f"Its columns are {listing([column.name for column in self.columns], 30)}."
+        """For a message about a missing column. It names the kinds of column that cannot stand in for one."""
+        names = [column.name for column in self.columns]
+        sentences = [f"Its columns are {listing(names, 30)}."]
+        if scores := [name for name in names if re.match(r"(y_?)?(prob|score|logit|p_)", name, re.IGNORECASE)]:
+            sentences.append(
+                f"Probabilities, as in {listing(scores, 3)}, cannot be scored yet: add the class they give."
+            )
+        shown = ", ".join(f"{self.text(column)} as c{place}" for place, column in enumerate(self.columns))
+        for row in self.run(f"select {shown} from {self.sql} as given limit 1") if names else ():
+            if nested := [name for name, text in zip(names, row.values(), strict=True) if is_object(text or "")]:
+                sentences.append(f"{listing(nested, 3)} holds objects. {NESTED}")
+        return " ".join(sentences)
 
     def text(self, column: Column | None) -> str:
         if column is None:
@@ -131,7 +147,7 @@ def keys(tiers: Iterable[str]) -> set[str]:
 
 def duckdb_kind(type_name: str) -> Kind:
     patterns: dict[Kind, str] = {
-        "list": r".*\[\d*\]",
+        "list": r".*\[\d*\]|(STRUCT|MAP)\(.*",
         "text": r"VARCHAR|JSON",
         "integer": r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER",
         "float": r"FLOAT|DOUBLE|DECIMAL.*",

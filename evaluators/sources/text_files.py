@@ -1,21 +1,28 @@
 """Text files and workbooks, copied to plain UTF-8 that DuckDB reads with no guessing."""
 
+import bz2
 import csv
 import errno
 import gzip
+import io
+import json
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from evaluators.errors import InputError, listing
+from evaluators.sources.formats import COMPRESSIONS, refuse_binary
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 100
-_BLANK_LINE = re.compile(rf"\n[ {SEPARATORS}]+(?=\n|$)")
+_BLANK_LINE = re.compile(rf"\n([ {SEPARATORS}]+)(?=\n|$)")
 IsKnown = Callable[[str], bool]
 
 
@@ -23,32 +30,81 @@ class Header(NamedTuple):
     names: tuple[str, ...]
     separator: str
     lines: int  # up to and including the header
+    escape: str = '"'  # what stands before a quote inside quotes
 
 
-def copy_text(source: Path, copy: Path, name: str, encoding: str) -> bool:
-    """Unzip, decode and even out the line ends. Says whether the text has a NUL, as a crashed writer leaves."""
-    opener = gzip.open if source.suffix.lower() == ".gz" else open
+@dataclass
+class Oddities:
+    """What a glance at the text has shown, which a closer look must settle."""
+
+    has_nul: bool = False
+    has_backslash_quote: bool = False
+    blank_lines: set[str] = field(default_factory=set)  # of only spaces and separators
+
+
+@contextmanager
+def unreadable(name: str, *errors: type[Exception]) -> Iterator[None]:
+    failures: tuple[type[Exception], ...] = (OSError, *errors)
     try:
-        with opener(source, "rt", encoding=encoding) as text, copy.open("w", encoding="utf-8") as out:
-            lines, has_nul = text.readline().lstrip("\ufeff"), False
-            while lines := lines + text.read(1 << 20) + text.readline():
-                out.write(_without_blanks(lines))
-                lines, has_nul = "", has_nul or "\0" in lines
+        yield
+    except failures as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):  # the copy's disk, not the file
+            raise
+        raise InputError(f"{name} cannot be read: {error}") from None
+
+
+def copy_text(source: Path, copy: Path, name: str, encoding: str) -> tuple[str, Oddities]:
+    """Unpack, decode and even out the line ends. Gives the name of what was inside."""
+    found = Oddities()
+    try:
+        with unreadable(name, EOFError, zlib.error, BadZipFile), _unpacked(source, name) as (inner, stream):
+            refuse_binary((raw := io.BufferedReader(stream)).peek(512)[:512], name, encoding)
+            with io.TextIOWrapper(raw, encoding) as text, copy.open("w", encoding="utf-8") as out:
+                lines = text.readline().lstrip("\ufeff")
+                while lines := lines + text.read(1 << 20) + text.readline():
+                    out.write(lines)
+                    found.has_nul |= "\0" in lines
+                    found.has_backslash_quote |= '\\"' in lines
+                    found.blank_lines.update(_BLANK_LINE.findall("\n" + lines))
+                    lines = ""
     except UnicodeError:
         raise InputError(
             f"{name} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding with "
             "`encoding` (--encoding), such as cp1252, utf-16 or gb18030."
         ) from None
-    except (OSError, EOFError, zlib.error) as error:
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):  # the copy's disk, not the file
-            raise
-        raise InputError(f"{name} cannot be read: {error}") from None
-    return has_nul
+    return inner, found
 
 
-def _without_blanks(lines: str) -> str:
-    """Empty the lines that have only spaces and separators: they rarely have as many as the header."""
-    return _BLANK_LINE.sub("\n", "\n" + lines)[1:]
+@contextmanager
+def _unpacked(source: Path, name: str) -> Iterator[tuple[str, Any]]:
+    compression = COMPRESSIONS.get(source.suffix.lower())
+    if compression == "zip":
+        with ZipFile(source) as archive:
+            members = [own for own in archive.namelist() if not own.endswith("/") and not own.startswith("__MACOSX")]
+            if len(members) != 1:
+                raise InputError(f"{name} is a zip archive of {len(members)} files, not of one. Unpack it.")
+            with archive.open(members[0]) as stream:
+                yield members[0], stream
+    elif compression == "zstd":
+        import pyarrow as pa
+
+        with pa.input_stream(source, compression) as stream:
+            yield name, stream
+    else:
+        with {"gzip": gzip.open, "bz2": bz2.open, None: open}[compression](source, "rb") as stream:  # type: ignore[operator]
+            yield name, stream
+
+
+def rows_from_columns(path: Path) -> None:
+    """Rewrite as JSON Lines an object of columns: lists of one length, or pandas' mappings from its index."""
+    document = json.loads(path.read_text(encoding="utf-8"), parse_float=str, parse_int=str)
+    if not isinstance(document, dict):
+        return
+    columns = [dict(enumerate(own)) if isinstance(own, list) else own for own in document.values()]
+    is_table = len(columns) > 1 and all(isinstance(own, dict) and own.keys() == columns[0].keys() for own in columns)
+    if is_table and all(str(place).isdecimal() for place in columns[0]):
+        rows = (dict(zip(document, (own[place] for own in columns), strict=True)) for place in columns[0])
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
 
 def copy_sheet(source: Path, copy: Path, name: str, sheet: str | None, is_known: IsKnown) -> None:
@@ -89,7 +145,18 @@ def find_header(path: Path, is_known: IsKnown) -> Header | None:
         rank = (_score(names, is_known), sum(map(bool, names)) > 1)
         if rank > best_rank:
             best, best_rank = Header(tuple(name.strip() for name in names), separator, number), rank
-    return best
+    return best and _with_row_names(best, lines[best.lines :])
+
+
+def _with_row_names(header: Header, lines: list[str]) -> Header:
+    """R writes each row's name first, in quotes or as its number, and gives that column no heading."""
+    filled = [line for line in lines if line.strip()]
+    rows = list(csv.reader(filled, delimiter=header.separator))
+    are_names = all(line[0] == '"' or line.partition(header.separator)[0].isdecimal() for line in filled)
+    is_wider = rows and all(len(row) == len(header.names) + 1 for row in rows) and any(row[-1] for row in rows)
+    if is_wider and are_names and len({row[0] for row in rows}) == len(rows):
+        return header._replace(names=("", *header.names))
+    return header
 
 
 def mute_title(path: Path, header: Header) -> None:

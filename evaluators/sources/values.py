@@ -15,6 +15,8 @@ _CLEAR_DATES = [
     *(f"{day}{year}" for day in ("%d.%m.", "%d %b ", "%d %B ", "%d-%b-", "%b %d ", "%B %d ") for year in _YEARS),
     *("%a %d %b %Y", "%A %B %d %Y", "%A %d %B %Y", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"),
 ]
+# Those of mail and HTTP headers, and of web servers' logs.
+_WITH_OFFSETS = ("%a, %d %b %Y %H:%M:%S %z", "%d %b %Y %H:%M:%S %z", "%d/%b/%Y:%H:%M:%S %z")
 _ORDERS = {"day_first": "%d/%m/", "month_first": "%m/%d/"}
 _UNCLEAR_DATE = r"^ *\d{1,2}[/-]\d{1,2}[/-]\d{2}"
 
@@ -41,11 +43,16 @@ def local_time(table: Table, column: Column, zone: str, options: Options) -> str
         has_offset = "%z" in options.time_format.lower()
         return dialect.wall_clock(parsed, zone) if has_offset else parsed
     number = _from_number(table, f"try_cast(replace({text}, ',', '.') as double)", zone)
-    tidy = rf"regexp_replace(replace({text}, ',', '.'), ' ([+-]\d)', '\1')"
+    # Java and Go name the zone after its offset.
+    bare = rf"regexp_replace({text}, '([+-][\d:]+|Z)(\[[^\]]*\]| [A-Z]{{3,5}}( m=\S+)?)$', '\1')"
+    tidy = rf"regexp_replace(replace({bare}, ',', '.'), ' ([+-]\d)', '\1')"
+    formats = ", ".join(map(DUCKDB.quote, _WITH_OFFSETS))
+    in_words = dialect.wall_clock(f"try_strptime(regexp_replace({text}, ' (GMT|UTC?)$', ' +0000'), [{formats}])", zone)
     month_first = _month_first_parts(table, column, text, options)
     return (
         f"coalesce({dialect.text_as_time(table.text(column), zone)}, {number}, "
         f"{dialect.text_as_time(tidy, zone)}, case "
+        f"when regexp_matches({text}, '^\\D*\\d+[ /][A-Za-z].* ([+-]\\d{{4}}|GMT|UTC?)$') then {in_words} "
         f"when not regexp_matches({text}, '{_UNCLEAR_DATE}') then {_parse(text, _CLEAR_DATES)} "
         f"when {dialect.among(table.part, month_first)} then {_parse_ordered(text, 'month_first')} "
         f"else {_parse_ordered(text, 'day_first')} end)"
@@ -120,6 +127,8 @@ def _month_first_parts(table: Table, column: Column, text: str, options: Options
 def number(table: Table, column: Column, options: Options) -> str:
     """SQL for a column as a double: null where it is blank, NaN where it is no number."""
     dialect = table.dialect
+    if column.kind not in ("text", "integer", "float", "other"):  # such as a list, which is no number
+        return dialect.as_number(table.text(column), "text")
     if column.kind != "text" or not dialect.reads_any_spelling:
         return dialect.as_number(column.sql, column.kind)
     text = f"translate({column.sql}, '０１２３４５６７８９．， ''\u00a0\u202f\u2019$€£¥', '0123456789.,')"

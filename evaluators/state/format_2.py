@@ -65,6 +65,10 @@ def _upgrade_model(engine: Engine, name: str) -> None:
     if unjudged := [str(day) for day, mark in counts.done.items() if mark.run_id in blocked and day in stamped]:
         memos.set(UNJUDGED, json.dumps(unjudged))
     memos.set("published as", json.dumps([digest(memos.inputs, is_blocked) for is_blocked in (False, True)]))
+    if "int_slice_summaries" in engine.tables():
+        undefined = f"{of_model} and mcc is null and balanced_accuracy is not null"
+        if found := engine.rows(f"select distinct period_end from int_slice_summaries where {undefined}"):
+            Marks(engine, name, "score").reopen(row["period_end"] for row in found)
     memos.set("surveyed with", "")  # every file is looked at once more, for copies and INT96 times
 
 

@@ -1,10 +1,11 @@
 """One run: its models, its clock, and its rows in the `runs` table."""
 
+import json
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Literal
@@ -24,6 +25,7 @@ from evaluators.warehouse.engine import Engine
 
 # Rows written while a run reads, or by a clock that is a little fast, are not from the future.
 CLOCK_SLACK = timedelta(minutes=10)
+_MERGES = "merged labels"
 
 
 @dataclass
@@ -66,12 +68,17 @@ class Run:
 
     def scheme(self, name: str) -> Scheme:
         if name not in self._schemes:
-            self._schemes[name] = load_scheme(self.engine.workbench, self.project.models[name], self.project.root)
+            loaded = load_scheme(self.engine.workbench, self.project.models[name], self.project.root)
+            self._schemes[name] = replace(loaded, merges=json.loads(Memos(self.engine, name).get(_MERGES) or "{}"))
         scheme = self._schemes[name]
         if scheme.taxonomy and not scheme.depth:
             depth = Memos(self.engine, name).get(f"depth {scheme.taxonomy.separator}")
             self._schemes[name] = scheme.with_depth(int(depth)) if depth else scheme
         return self._schemes[name]
+
+    def merge_labels(self, name: str, merges: dict[str, str]) -> None:
+        Memos(self.engine, name).set(_MERGES, json.dumps(merges, sort_keys=True))
+        self._schemes[name] = replace(self.scheme(name), merges=merges)
 
     @contextmanager
     def guard(self, name: str) -> Iterator[None]:

@@ -28,7 +28,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("float", "double", "decimal"), "float"),
     **dict.fromkeys(("date", "timestamp_ntz"), "timestamp"),
     "timestamp": "instant",
-    "array": "list",
+    **dict.fromkeys(("array", "struct", "map"), "list"),
 }
 _REQUIRED = {
     # In a UTC session a timestamp can stand for wall-clock time, as on the other engines.

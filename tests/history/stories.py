@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 
 import duckdb
+import pytest
 
 from tests.support import POOLED, Workspace, day, make_log
 
@@ -97,6 +98,26 @@ def tell(folder, stories, **project):
         workspace.configure({name: model.settings for name, model in models.items()}, **project)
         for name, record in workspace.run(models=list(telling)).items():
             models[name].record = record
+
+
+class Stories(list):
+    """A decorator that collects a module's stories."""
+
+    def __call__(self, function):
+        self.append(function)
+        return function
+
+    def as_test(self):
+        outcomes = {}
+
+        @pytest.mark.xdist_group(self[0].__module__)
+        @pytest.mark.parametrize("name", [story.__name__ for story in self])
+        def test(name, tmp_path):
+            outcomes.update(outcomes or tell(tmp_path, self))
+            if outcomes[name]:
+                raise outcomes[name]
+
+        return test
 
 
 def dated(rows):

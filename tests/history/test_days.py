@@ -1,18 +1,11 @@
 """What real writers do to logs and labels, and what each day's counts must then be."""
 
 import pandas as pd
-import pytest
 
-from tests.history.stories import dated, on, rows_of, tell
+from tests.history.stories import Stories, dated, on, rows_of
 from tests.support import make_log
 
-pytestmark = pytest.mark.xdist_group("days")
-STORIES = []
-
-
-def story(function):
-    STORIES.append(function)
-    return function
+story = Stories()
 
 
 @story
@@ -319,12 +312,4 @@ story(redacting(lambda m, rows: m.write_table(rows))).__name__ = "text_redacted_
 story(redacting(with_a_ledger)).__name__ = "text_redacted_beside_a_ledger_is_gone"
 
 
-@pytest.fixture(scope="module")
-def outcomes(tmp_path_factory):
-    return tell(tmp_path_factory.mktemp("days"), STORIES)
-
-
-@pytest.mark.parametrize("name", [story.__name__ for story in STORIES])
-def test_story(outcomes, name):
-    if outcomes[name]:
-        raise outcomes[name]
+test_story = story.as_test()

@@ -4,18 +4,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pytest
 
-from tests.history.stories import on, rows_of, tell
+from tests.history.stories import Stories, on, rows_of
 from tests.support import make_log
 
-pytestmark = pytest.mark.xdist_group("faults")
-STORIES = []
-
-
-def story(function):
-    STORIES.append(function)
-    return function
+story = Stories()
 
 
 @story
@@ -201,12 +194,4 @@ def a_time_that_python_cannot_hold_is_rejected(m):
     assert m.finding("unusable_times") == "Rejected: time before 2000 (1), time in the future (2)."
 
 
-@pytest.fixture(scope="module")
-def outcomes(tmp_path_factory):
-    return tell(tmp_path_factory.mktemp("faults"), STORIES)
-
-
-@pytest.mark.parametrize("name", [story.__name__ for story in STORIES])
-def test_story(outcomes, name):
-    if outcomes[name]:
-        raise outcomes[name]
+test_story = story.as_test()

@@ -1,14 +1,17 @@
 """What `evaluate` takes, and what it says when it cannot."""
 
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from sklearn.metrics import matthews_corrcoef
 
 from evaluators import InputError, evaluate
 
@@ -48,13 +51,32 @@ def test_explainability_from_a_file_or_a_mapping(tmp_path):
         assert result.averages.f1["explainable"] == pytest.approx(2 / 3 / 1.25)
 
 
-def test_case_is_merged_only_into_one_declared_class():
-    rows = {"y_true": ["Cat", "c"], "y_pred": ["CAT", "C"]}
-    assert evaluate(**rows, reference=["cat", "c", "C"]).accuracy == 0.5
-    apart = evaluate(**rows)
-    assert apart.accuracy == 0
-    assert "'C / c', 'CAT / Cat'" in apart.findings[0]
-    assert "label_map" in apart.findings[0]
+@pytest.mark.parametrize(
+    ("true", "predicted", "settings", "classes"),
+    [
+        (["Cat", "c", "cat.", "ｃａｔ"], ["cat", "C", "cat", "cat"], {}, {"cat", "c", "C"}),
+        (["cat", "cat"], ["cat", "Cat"], {}, {"cat"}),
+        (["Cat", "c"], ["CAT", "C"], {"reference": ["cat", "c", "C"]}, {"cat", "c", "C"}),
+        (["Polish", "polish"], ["Polish", "polish"], {}, {"Polish", "polish"}),
+        (["Cat", "cat"], ["cat", "cat"], {"label_map": {"Cat": "Cat", "cat": "cat"}}, {"Cat", "cat"}),
+        ([0, 1, 1], np.array([0.1, 0.9, 0.8]) > 0.5, {}, {"0", "1"}),
+        (["True", "FALSE"], [1, 0], {"labels": [True, False]}, {"true", "false"}),
+        ([1, 2, "true"], [1, 2, 2], {}, {"1", "2", "true"}),
+    ],
+)
+def test_which_spellings_are_one_class(true, predicted, settings, classes):
+    result = evaluate(true, predicted, **settings)
+    assert set(result.classes.label) == classes
+    assert result.findings or classes == {"1", "2", "true"}
+
+
+@pytest.mark.parametrize("size", [1, 200])
+@pytest.mark.parametrize(
+    ("true", "predicted"), [(["cat", "dog"], ["dog", "cat"]), (["cat", "dog"], ["hen", "hen"]), ([0, 0], [1, 1])]
+)
+def test_a_model_that_is_merely_always_wrong_scores_0(true, predicted, size):
+    result = evaluate(true * size, predicted * size)
+    assert (result.accuracy, result.mcc) == (0, matthews_corrcoef(true, predicted))
 
 
 def test_null_values_and_label_map_resolve_their_stops():
@@ -74,10 +96,18 @@ def test_null_values_and_label_map_resolve_their_stops():
         ({"y_true": [0, 1], "y_pred": np.array([[0.8, 0.2], [0.1, 0.9]])}, "probabilities"),
         ({"y_true": [0, 1], "y_pred": [[0.8, 0.2], [0.1, 0.9]]}, "probabilities"),
         ({"y_true": [["a"], ["b"]], "y_pred": [["a"], []]}, "look like lists"),
-        ({"y_true": np.eye(2), "y_pred": np.eye(2)}, "multilabel=True"),
+        ({"y_true": np.eye(2), "y_pred": [0, 1]}, "Take its argmax"),
         ({"y_true": ["a,b"], "y_pred": ["a"], "multilabel": True}, "label_separator"),
         ({"y_true": ["a", "None"], "y_pred": ["a", "a"]}, "null_values"),
-        ({"y_true": [1, 0] * 50, "y_pred": [True, False] * 50}, "nothing in common .* label_map"),
+        ({"y_true": [1, 0], "y_pred": ["yes", "no"]}, "nothing in common .* label_map"),
+        ({"y_true": ["pos", "neg"], "y_pred": ["positive", "negative"]}, "nothing in common"),
+        ({"y_true": ["cat", "dog"] * 50, "y_pred": ["chat", "chien"] * 50}, "nothing in common"),
+        ({"y_true": [0, 1, 1], "y_pred": [-2.5, 1, 1]}, "probabilities"),
+        ({"y_true": ["a"], "y_pred": [{"label": "a"}]}, "objects.*Nested fields"),
+        ({"y_true": [["a"]], "y_pred": [{"a": 1, "b": 0}], "multilabel": True}, "an object, not a list"),
+        ({"y_true": [[1, 0, 1]], "y_pred": [[1, 0, 1, 0]]}, "different columns"),
+        ({"y_true": ["[1, 0, 1]"], "y_pred": ["[1, 0, 1, 0]"], "multilabel": True}, "3 to 4 places"),
+        ({"y_true": [0, 1] + [None] * 2098, "y_pred": [0, 1] * 1050}, "2 of 2,100 rows .* too few"),
         ({**PAIR, "taxonomy": {"a": "b", "b": "c", "c": "b"}}, "cycle: b -> c -> b"),
         ({**PAIR, "class_weights": {"aa": 2}}, "'aa', but there is no such class. Did you mean 'a'"),
         ({**PAIR, "class_weights": {"a": -2}}, "zero or more"),
@@ -114,3 +144,33 @@ def test_it_imports_no_heavy_framework():
         "print({'dbt', 'great_expectations', 'airflow'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_result_can_be_pickled():
+    result = evaluate(list("abab"), list("abaa"), by=[1, 1, 2, 2])
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy.to_dict(), repr(copy), copy._repr_html_()) == (result.to_dict(), repr(result), result._repr_html_())
+
+
+def test_a_call_that_breaks_the_database_does_not_break_the_next(monkeypatch):
+    def break_it(connection, *_):
+        connection.execute("create macro sum(x) as error('broken')")
+        connection.execute("select sum(1)")
+
+    with monkeypatch.context() as patch, pytest.raises(duckdb.Error):
+        patch.setattr(sys.modules["evaluators.scoring.evaluate"], "count_cells", break_it)
+        evaluate(**PAIR)
+    assert evaluate(**PAIR).accuracy == 0.5
+
+
+def test_groups_are_named_as_python_shows_them_and_by_their_commonest_spelling():
+    months = pd.period_range("2026-01", periods=2, freq="M")
+    assert list(evaluate(pd.DataFrame(PAIR | {"month": months}), by="month").groups) == ["2026-01", "2026-02"]
+    result = evaluate(list("aaaaa"), list("aaaaa"), by=["North", "North", "north", "EU", "eu"])
+    assert {name: group.rows["read"] for name, group in result.groups.items()} == {"EU": 1, "North": 3, "eu": 1}
+
+
+def test_the_first_argument_is_a_frame_or_the_true_labels():
+    frame = pd.DataFrame({"label": ["a", "b"], "guess": ["a", "a"]})
+    calls = [(frame, "guess"), (frame, frame.guess), (frame.label, frame.guess), (frame[["label"]], frame[["guess"]])]
+    assert [evaluate(*arguments).accuracy for arguments in calls] == [0.5] * 4

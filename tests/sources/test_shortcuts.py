@@ -16,7 +16,8 @@ from evaluators.config.project import Model
 from evaluators.metrics.workbench import connect
 from evaluators.sources import log as logs
 from evaluators.sources import parts, zones
-from evaluators.sources.files import FileReader, find_files
+from evaluators.sources.files import FileReader
+from evaluators.sources.formats import find_files
 from evaluators.sources.source import FileSource
 from evaluators.warehouse.repeat_screen import has_repeats
 

@@ -139,6 +139,7 @@ sources:
           - {name: predicted_on, data_type: date}
           - {name: seen_on, data_type: date}
           - {name: instant, data_type: timestamp, description: "labeled_at in UTC, only on days when the clocks go back."}
+          - {name: weight, data_type: double, description: It stands in for the log's.}
           - {name: is_withdrawn, data_type: boolean, description: "Its file or table was written again, without its id."}
           - {name: shelved_with, data_type: date, description: "Its day, once that is frozen. It waits for the log to come back."}
 

@@ -55,8 +55,9 @@ select
     {{ ratio('matrices.exact_weight', 'matrices.weight') }} as accuracy,
     case when not matrices.is_multilabel then spreads.mean_recall end as balanced_accuracy,
     case
-        when not matrices.is_multilabel
-            then {{ ratio('spreads.agreement', 'sqrt(abs(spreads.true_spread * spreads.predicted_spread))') }}
+        -- As in scikit-learn, a side that never varies has no correlation.
+        when not matrices.is_multilabel and spreads.total > 0
+            then coalesce({{ ratio('spreads.agreement', 'sqrt(abs(true_spread * predicted_spread))') }}, 0)
     end as mcc,
     case
         when not matrices.is_multilabel

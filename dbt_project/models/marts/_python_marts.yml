@@ -55,9 +55,9 @@ sources:
           - {name: primary_average, data_type: string}
           - {name: first_day, data_type: date}
           - {name: last_day, data_type: date}
-          - {name: headline_day, data_type: date, description: "The latest well-labelled day, or failing that the latest with labels."}
+          - {name: headline_day, data_type: date, description: "The latest well-labelled day, or failing that the latest with labels that can stand for the rest."}
           - {name: state, data_type: string, description: "ok, no_labels, info, warning or critical."}
-          - {name: advice, data_type: string, description: "Which average to watch, where they disagree."}
+          - {name: advice, data_type: string, description: "Which average to watch, where they disagree, or why there is no headline."}
 
       - name: fct_data_quality
         description: "One row per model, day and check."

@@ -32,6 +32,7 @@ sources:
           - {name: true_label, data_type: string}
           - {name: labeled_at, data_type: timestamp}
           - *instant
+          - {name: weight, data_type: double}
           - {name: part, data_type: string, description: The file or table that it came from.}
           - {name: line_number, data_type: bigint}
 

@@ -4,6 +4,7 @@ with ranked as (
         day,
         prediction_id,
         true_label,
+        weight,
         row_number() over (
             partition by model_name, day, prediction_id
             order by
@@ -21,6 +22,7 @@ select
     model_name,
     day,
     prediction_id,
-    true_label
+    true_label,
+    weight
 from ranked
 where recency = 1

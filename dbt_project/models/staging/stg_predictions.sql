@@ -52,7 +52,7 @@ select
     predictions.prediction_id,
     predictions.model_version,
     predictions.predicted_label,
-    predictions.weight,
+    {{ 'coalesce(labels.weight, predictions.weight)' if holds('late_labels') else 'predictions.weight' }} as weight,
     predictions.loss,
     {% for column in log_columns('segment') + log_columns('measure') + log_columns('extra') %}
         predictions.{{ column }},
