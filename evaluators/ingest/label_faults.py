@@ -51,13 +51,14 @@ def label_faults(
     run(f"create or replace temp table said as from {written}")
     faults = _take_sets_apart(engine, scheme) if scheme.options.is_multilabel else {}
     known = _resolve(engine, scheme, stored)
-    # Most days have only plain labels, and some on each side that the other side knows. They need no closer look.
+    # Most days have only plain labels, mostly ones that the other side knows. They need no closer look.
     found = run(
         "with shared as (select label from said inner join readings using (written) group by label "
         "having count(distinct side) = 2) "
         "select day, model_version, side, label, sum(row_count) from said inner join readings using (written) "
         "where day in (select day from said inner join readings using (written) group by day, model_version, side "
-        f"having {len(known.labels) > MAX_CLASSES} or bool_or(is_doubtful) or not bool_or(label in (from shared))) "
+        f"having {len(known.labels) > MAX_CLASSES} or bool_or(is_doubtful) "
+        "or 2 * sum(if(label in (from shared), row_count, 0)) < sum(row_count)) "
         "group by all order by 5 desc, label"
     ).fetchall()
     groups: dict[tuple[date, str], Vocabulary] = defaultdict(Vocabulary)

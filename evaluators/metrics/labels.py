@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from evaluators.config.options import Options
 from evaluators.metrics.spellings import label_merges
 
-# No-break and zero-width spaces come along with text pasted from a page, and cannot be seen.
-_PASTED = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")
+# No-break and zero-width spaces come along with pasted text, as do NULs and a terminal's colours. None can be seen.
+_PASTED = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff\0")
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
 
 def normalise(written: str) -> str:
-    text = unicodedata.normalize("NFC", written.translate(_PASTED).strip())
+    text = unicodedata.normalize("NFC", _COLOURS.sub("", written).translate(_PASTED).strip())
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 

@@ -122,6 +122,8 @@ def score_cells(connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme
         raise InputError(f"There are no labelled rows to score{f': {causes}' if causes else ''}.")
     if overall.accuracy is None:
         raise InputError("Every labelled row has a sample weight of zero, so there is nothing to score.")
+    if overall.accuracy < 0.05 and len(overall.class_rows) > 100 and not scheme.rules.declared:
+        _refuse_amounts(connection)
     if overall.rows["unlabeled"]:
         _check_coverage(kernel, overall.rows)
     findings = [
@@ -130,6 +132,16 @@ def score_cells(connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme
         spelling_finding(f"Values of '{by}'", groups, slicing.merges.get(by or "")),
     ]
     return replace(overall, by=by, groups=groups, findings=[finding for finding in findings if finding])
+
+
+def _refuse_amounts(connection: duckdb.DuckDBPyConnection) -> None:
+    """Class ids that are mostly wrong have no reason to be close. A regression's amounts do."""
+    sides = "try_cast(true_label as double), try_cast(predicted_label as double)"
+    if connection.execute(f"select corr({sides}) between 0.5 and 1 from counted").fetchall() == [(True,)]:
+        raise InputError(
+            "The labels look like amounts from a regression, not classes: they are seldom equal, but close. "
+            "If they are classes, list them in a reference (--reference FILE, or labels=)."
+        )
 
 
 def _check_coverage(kernel: Kernel, rows: dict[str, int]) -> None:

@@ -99,16 +99,16 @@ class Table:
     def require_role(self, role: str, chosen: str | None) -> Column:
         if column := self.role(role, chosen):
             return column
-        raise InputError(f"{self.name} has no column for {role}. {self.found()} {_how_to_name(role)}")
+        advice = _how_to_name(role)
+        scores = [own.name for own in self.columns if re.match(r"(y_?)?(prob|score|logit|p_)", own.name, re.IGNORECASE)]
+        if scores and role == "predicted_label":
+            advice += f" Probabilities, as in {listing(scores, 3)}, cannot be scored yet: add the class that they give."
+        raise InputError(f"{self.name} has no column for {role}. {self.found()} {advice}")
 
     def found(self) -> str:
-        """For a message about a missing column. It names the kinds of column that cannot stand in for one."""
+        """For a message about a missing column. What is wanted may be inside another."""
         names = [column.name for column in self.columns]
         sentences = [f"Its columns are {listing(names, 30)}."]
-        if scores := [name for name in names if re.match(r"(y_?)?(prob|score|logit|p_)", name, re.IGNORECASE)]:
-            sentences.append(
-                f"Probabilities, as in {listing(scores, 3)}, cannot be scored yet: add the class they give."
-            )
         shown = ", ".join(f"{self.text(column)} as c{place}" for place, column in enumerate(self.columns))
         for row in self.run(f"select {shown} from {self.sql} as given limit 1") if names else ():
             if nested := [name for name, text in zip(names, row.values(), strict=True) if is_object(text or "")]:

@@ -19,8 +19,6 @@ from evaluators.warehouse.server import OURS, ServerEngine
 
 # dbt hides the value of a variable with this prefix from its logs.
 _DBT_PASSWORD = "DBT_ENV_SECRET_CLASSWATCH_PASSWORD"
-# PostgreSQL's text cannot hold a NUL.
-_FOR_NUL = "\ufffd"
 # By type oid: the kind of column, and its type in the workbench.
 _TYPES: dict[int, tuple[Kind, str]] = {
     **dict.fromkeys((25, 1042, 1043), ("text", "varchar")),
@@ -144,8 +142,9 @@ class PostgresEngine(ServerEngine):
         own = {"DOUBLE": self.double, "VARCHAR": "text", "HUGEINT": "numeric", "TIMESTAMP_S": "timestamp"}
         described = self.workbench.execute(f"describe {query}").fetchall()
         columns = ", ".join(f"{self.name(column)} {own.get(kind, kind)}" for column, kind, *_ in described)
+        # PostgreSQL's text cannot hold a NUL.
         storable = ", ".join(
-            f"replace(#{place}, chr(0), '{_FOR_NUL}')" if kind == "VARCHAR" else f"#{place}"
+            f"replace(#{place}, chr(0), '')" if kind == "VARCHAR" else f"#{place}"
             for place, (_, kind, *_) in enumerate(described, start=1)
         )
         with NamedTemporaryFile() as file, self._cursor() as cursor:
@@ -217,7 +216,7 @@ class PostgresEngine(ServerEngine):
         self._connection.close()
 
     def quote(self, text: str) -> str:
-        return "e'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", _FOR_NUL) + "'"
+        return "e'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", "") + "'"
 
     def as_text(self, column: str, kind: Kind) -> str:
         if kind == "float":

@@ -47,6 +47,11 @@ def test_the_case_files(file, flags, rows, f1):
         ("mac.csv", CLEAN.replace("\n", "\r")),
         ("mixed ends.csv", CLEAN.replace("\n", "\r\n", 2)),
         ("HEADER.CSV", CLEAN.replace("true_label,predicted_label,w", " True Label , predictedLabel , W ")),
+        (
+            "unseen.jsonl",
+            '{"w": 1.5, "y_true": "01\\u0000", "y_pred": "01"}\n{"y_true": "\\u001b[31m1\\u001b[0m", '
+            '"y_pred": "01", "w": 2}\n{"y_true": "né", "y_pred": "né", "w": 1}',
+        ),
         ("spaces.csv", CLEAN.replace(",", ", ")),
         ("titled.csv", 'Results, "March\n,,\n\n' + CLEAN + ",\n  \n\n"),
         ("joined.csv", CLEAN.replace("né,né", "true_label,predicted_label,w\nné,né")),

@@ -82,6 +82,14 @@ CASE_FILES = {
         pd.DataFrame({"y_true": REFUNDS, "y_pred": SAID}),
         f1_score([label.lower() for label in REFUNDS], SAID, average="macro"),
     ),
+    "weka.csv": Case(
+        "=== Predictions on test data ===\n\n" + TEXT + "1:?,a\n",
+        SEVEN_NINTHS,
+        "never predicted",
+        "--null-value 1:?",
+        "{null_values: ['1:?']}",
+    ),
+    "deciles.csv": Case(pd.DataFrame({"y_true": [0, 1] * 5, "y_pred": range(1, 11)}), None, "look like scores"),
     "pandas.json": Case(ROWS.to_json(), SEVEN_NINTHS),
     "struct.parquet": Case(ROWS.assign(y_pred=[{"label": own} for own in ROWS.y_pred]), None, "Nested fields"),
     "a.feather": Case(binary(ROWS.to_feather), SEVEN_NINTHS),
@@ -216,6 +224,13 @@ def test_the_advice_that_only_score_gives(workspace, content, first, message, fl
     with pytest.raises(InputError, match=message):
         score(path, *first.split())
     assert score(path, *first.split(), *flags.split())["averages"]["macro"]["f1"] == pytest.approx(f1)
+
+
+def test_a_regression_is_refused_unless_its_amounts_are_declared_as_classes(workspace):
+    path = workspace.write("a.csv", pd.DataFrame({"y_true": range(200), "y_pred": range(3, 203)}))
+    with pytest.raises(InputError, match="amounts from a regression.*--reference"):
+        score(path)
+    assert score(path, "--reference", path)["accuracy"] == 0
 
 
 def test_tables_in_folders_and_files_are_refused_by_name(workspace):
