@@ -94,7 +94,9 @@ def check_overlap(rules: LabelRules, own: Vocabulary, rows: int) -> None:
     true, predicted = sorted(own.true), sorted(own.predicted)
     if not true or not predicted or not own.true.keys().isdisjoint(predicted) or own.labels <= rules.declared:
         return
-    if (rows >= DISJOINT_ROWS and len(predicted) > 1) or _look_like_two_codings(true, predicted):
+    if (rows >= DISJOINT_ROWS and len(predicted) > 1) or _look_like_two_codings(
+        true, predicted, bool(rules.options.taxonomy)
+    ):
         raise InputError(
             f"True labels ({listing(true, 3)}) and predicted labels ({listing(predicted, 3)}) have nothing in common "
             f"over {rows:,} rows. If they are two spellings of the same classes, pair them with label_map "
@@ -102,8 +104,8 @@ def check_overlap(rules: LabelRules, own: Vocabulary, rows: int) -> None:
         )
 
 
-def _look_like_two_codings(true: list[str], predicted: list[str]) -> bool:
-    """They have different shapes, or the names of one side are cut from those of the other."""
+def _look_like_two_codings(true: list[str], predicted: list[str], may_be_paths: bool) -> bool:
+    """They have different shapes, or the names of one side are cut from those of the other, and are no ancestors."""
 
     def shapes(labels: list[str]) -> set[str]:
         return {
@@ -115,7 +117,8 @@ def _look_like_two_codings(true: list[str], predicted: list[str]) -> bool:
         names = [label.casefold() for label in long[:100]]
         return all(any(n.startswith(s.casefold()) or n.endswith(s.casefold()) for n in names) for s in short[:100])
 
-    return shapes(true).isdisjoint(shapes(predicted)) or are_cut_from(true, predicted) or are_cut_from(predicted, true)
+    are_cut = not may_be_paths and (are_cut_from(true, predicted) or are_cut_from(predicted, true))
+    return are_cut or shapes(true).isdisjoint(shapes(predicted))
 
 
 def why_no_headline(

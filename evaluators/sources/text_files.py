@@ -145,16 +145,18 @@ def find_header(path: Path, is_known: IsKnown) -> Header | None:
         rank = (_score(names, is_known), sum(map(bool, names)) > 1)
         if rank > best_rank:
             best, best_rank = Header(tuple(name.strip() for name in names), separator, number), rank
-    return best and _with_row_names(best, lines[best.lines :])
+    return best and _with_row_names(best, *lines[best.lines - 1 :])
 
 
-def _with_row_names(header: Header, lines: list[str]) -> Header:
+def _with_row_names(header: Header, written: str, *lines: str) -> Header:
     """R writes each row's name first, in quotes or as its number, and gives that column no heading."""
     filled = [line for line in lines if line.strip()]
     rows = list(csv.reader(filled, delimiter=header.separator))
-    are_names = all(line[0] == '"' or line.partition(header.separator)[0].isdecimal() for line in filled)
     is_wider = rows and all(len(row) == len(header.names) + 1 for row in rows) and any(row[-1] for row in rows)
-    if is_wider and are_names and len({row[0] for row in rows}) == len(rows):
+    # A stray separator in every row must not pass for that.
+    is_quoted = all(line[0] == '"' for line in [written, *filled])
+    is_numbered = [row[0] for row in rows] == [str(number + 1) for number in range(len(rows))]
+    if is_wider and (is_quoted or (is_numbered and not header.names[0].lower().endswith("id"))):
         return header._replace(names=("", *header.names))
     return header
 

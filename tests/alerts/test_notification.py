@@ -33,6 +33,7 @@ def test_once_per_incident_with_retries_and_restated_starts(workspace, receiver)
     assert len(receiver.received) == 1
 
 
+@pytest.mark.full
 def test_of_two_urls_in_one_variable_each_is_told_once(workspace, receiver, monkeypatch):
     monkeypatch.setenv("HOOK", f"{receiver.url}/healthy, {receiver.url}/failing")
     log = make_log(6)

@@ -94,6 +94,7 @@ def test_an_interrupt_inside_duckdb_blames_no_model(workspace, monkeypatch):
         workspace.configure().run()
 
 
+@pytest.mark.full
 def test_an_unforeseen_exception_blocks_its_model_alone(workspace, monkeypatch):
     places = ["count.plan_delivery", "relabel._relabel", "discover._discover", "score._plan", "explain._explain"]
     places += ["correlate._correlate", "alert._assess", "alert.refresh_queue", "check._checks"]

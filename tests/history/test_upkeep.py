@@ -146,6 +146,7 @@ def test_the_format_upgrades_and_a_newer_one_is_refused(workspace, monkeypatch):
         assert warehouse.sql("select distinct weight - row_count from classwatch_work.raw_cells").fetchall() == [(1,)]
 
 
+@pytest.mark.full
 def test_a_new_or_older_warehouse_leaves_the_last_copy_alone(workspace):
     warehouse, marts = workspace.root / "warehouse.duckdb", workspace.root / "output/marts.duckdb"
     workspace.write_days(make_log(2))
@@ -171,6 +172,7 @@ def test_a_new_or_older_warehouse_leaves_the_last_copy_alone(workspace):
     assert statuses(workspace) == ["frozen"] * 3 + ["live"] * 2
 
 
+@pytest.mark.full
 def test_the_users_own_databases_are_left_alone(workspace):
     workspace.write_days(make_log(1))
     workspace.configure()
@@ -200,6 +202,7 @@ def test_outputs_keep_their_mode_and_a_dropped_mart_comes_back(workspace):
     assert workspace.value("select count(accuracy) from fct_scorecard") == 9
 
 
+@pytest.mark.full
 def test_a_renamed_model_keeps_its_history_and_tells_nobody_twice(workspace, receiver):
     log = make_log(6)
     log.loc[1000:, "predicted_label"] = "a"

@@ -216,6 +216,7 @@ def test_bad_optional_inputs_are_named_and_the_night_still_publishes(workspace):
     assert workspace.value("select status from fct_discovered_classes where model_name = 'uneven'") == "ramping"
 
 
+@pytest.mark.full
 def test_an_example_that_has_left_the_source_is_not_shown(workspace):
     log = project(workspace, 8)
     workspace.write_days(log)
