@@ -99,12 +99,12 @@ class Writer(Story):
 
     def put_labels(self, file, labels):
         self.label_files[file] = labels
+        self.is_batch_read &= file != "labels/batch.csv"
         self.write(file, labels)
 
     def overwrite_labels(self):
         if self.is_batch_read:
             self.add_labels("labels/batch.csv")
-            self.is_batch_read = False
 
     def blank_labels(self):
         if file := self.pick(self.label_files):
