@@ -80,16 +80,22 @@ def _has_expired(day: Day, now: Extent, is_rolling: bool, new: NewRows) -> bool:
 def moved_pieces(before: Sequence[PartDay], after: Sequence[PartDay]) -> set[tuple[str, date]]:
     """The shares of days that were not lost, but were in the wrong place.
 
-    Either an unchanged file is now read otherwise, or a day file was written again without its strays.
+    Either an unchanged file is now read otherwise, or a day file was written again with its strays' clocks mended.
     """
-    (old, then), (new, now) = _sizes(before), _sizes(after)
+    old, new = _sizes(before), _sizes(after)
+    then, now = ({part.part: part.signature for part in parts} for parts in (before, after))
+    undated = Counter({part.part: part.row_count for part in before if not part.day})
     moved = set()
     for part in old.keys() & new.keys():
+        was, sizes = old[part], new[part]
         if then[part] and then[part] == now[part]:
-            moved |= {(part, day) for day, rows in old[part].items() if rows != new[part].get(day)}
-        elif then[part] and len(new[part]) <= DAY_FILE_DAYS and _main_day(old[part]) == _main_day(new[part]):
-            few = STRAY_SHARE * old[part].total()
-            moved |= {(part, day) for day, rows in old[part].items() if rows <= few and day not in new[part]}
+            moved |= {(part, day) for day, rows in was.items() if rows != sizes.get(day)}
+        elif then[part] and len(sizes) <= DAY_FILE_DAYS and _main_day(was) == _main_day(sizes):
+            strays = {day: rows for day, rows in was.items() if rows <= STRAY_SHARE * was.total() and day not in sizes}
+            # Its other days have gained those rows and no more. A rolling file that drops a quiet day has not.
+            gained = sizes.total() - (was.total() - sum(strays.values()))
+            if sizes.keys() <= was.keys() and 0 < gained <= sum(strays.values()) + undated[part]:
+                moved |= {(part, day) for day in strays}
     return moved
 
 
@@ -114,12 +120,12 @@ def gaps(history: History) -> list[date]:
     return found
 
 
-def _sizes(parts: Sequence[PartDay]) -> tuple[dict[str, Counter[date]], dict[str, str | None]]:
+def _sizes(parts: Sequence[PartDay]) -> dict[str, Counter[date]]:
     sizes: dict[str, Counter[date]] = defaultdict(Counter)
     for part in parts:
         if part.day:
             sizes[part.part][part.day] = part.row_count
-    return sizes, {part.part: part.signature for part in parts}
+    return sizes
 
 
 def _main_day(sizes: Counter[date]) -> date:

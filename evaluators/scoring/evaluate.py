@@ -23,7 +23,7 @@ from evaluators.scoring.evaluation import Evaluation
 from evaluators.scoring.matrices import unpack
 from evaluators.scoring.score import count_cells, score_cells
 from evaluators.sources.side_files import load_scheme, taxonomy_from_edges
-from evaluators.sources.table import Column, Table, describe
+from evaluators.sources.table import Column, Table, describe, reading
 
 FilePath = str | os.PathLike[str]
 
@@ -90,7 +90,8 @@ def evaluate(
     try:
         connection = quieten(_database(os.getpid()).cursor())
         scheme = _scheme(connection, settings, reference, taxonomy)
-        count_cells(connection, [_register(connection, columns, scheme.options, group)], scheme.options, group)
+        with reading("The frame"):
+            count_cells(connection, [_register(connection, columns, scheme.options, group)], scheme.options, group)
         connection.unregister("frame")
         return score_cells(connection, "predictions", scheme, group)
     except duckdb.Error:

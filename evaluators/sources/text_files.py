@@ -57,7 +57,10 @@ def copy_text(source: Path, copy: Path, name: str, encoding: str) -> tuple[str, 
     """Unpack, decode and even out the line ends. Gives the name of what was inside."""
     found = Oddities()
     try:
-        with unreadable(name, EOFError, zlib.error, BadZipFile), _unpacked(source, name) as (inner, stream):
+        with (
+            unreadable(name, EOFError, zlib.error, BadZipFile, RuntimeError),
+            _unpacked(source, name) as (inner, stream),
+        ):
             refuse_binary((raw := io.BufferedReader(stream)).peek(512)[:512], name, encoding)
             with io.TextIOWrapper(raw, encoding) as text, copy.open("w", encoding="utf-8") as out:
                 lines = text.readline().lstrip("\ufeff")
@@ -151,7 +154,7 @@ def find_header(path: Path, is_known: IsKnown) -> Header | None:
 def _with_row_names(header: Header, written: str, *lines: str) -> Header:
     """R writes each row's name first, in quotes or as its number, and gives that column no heading."""
     filled = [line for line in lines if line.strip()]
-    rows = list(csv.reader(filled, delimiter=header.separator))
+    rows = [next(csv.reader([line], delimiter=header.separator)) for line in filled]
     is_wider = rows and all(len(row) == len(header.names) + 1 for row in rows) and any(row[-1] for row in rows)
     # A stray separator in every row must not pass for that.
     is_quoted = all(line[0] == '"' for line in [written, *filled])

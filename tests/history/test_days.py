@@ -191,6 +191,15 @@ def mended_clocks_leave_no_day_behind(m):
 
 
 @story
+def a_quiet_day_that_rolls_off_a_short_file_is_kept(m):
+    days = [rows_of(0, 3), rows_of(1), rows_of(2, 3), rows_of(3)]
+    for held in (days[:2], days[1:3], days[2:], days[3:]):
+        m.write("logs/recent.csv", pd.concat(held))
+        yield
+    m.assert_scores(*days)
+
+
+@story
 def a_narrower_filter_is_no_loss(m):
     days = m.write_days(range(3), region=["eu", "us", "apac"])
     yield

@@ -158,7 +158,7 @@ def test_a_call_that_breaks_the_database_does_not_break_the_next(monkeypatch):
         connection.execute("select sum(1)")
 
     with monkeypatch.context() as patch, pytest.raises(duckdb.Error):
-        patch.setattr(sys.modules["evaluators.scoring.evaluate"], "count_cells", break_it)
+        patch.setattr(sys.modules["evaluators.scoring.evaluate"], "score_cells", break_it)
         evaluate(**PAIR)
     assert evaluate(**PAIR).accuracy == 0.5
 
