@@ -13,7 +13,8 @@ from tests.history.writers import DayFiles, Rolling
 from tests.support import Workspace, assert_same_marts
 
 NIGHTS = 9
-FIRST_SEED = int(os.environ.get("FIRST_SEED", 0))
+SEEDS = range(int(os.environ.get("SEEDS", 3)))
+KINDS = list(itertools.product([DayFiles, Rolling], [False, True]))
 
 
 def run_on_a_full_disk(workspace, writes, monkeypatch):
@@ -58,13 +59,14 @@ def comparable(workspace):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SEEDS", 2))))
-def test_any_sequence_of_deliveries_and_failures(tmp_path, monkeypatch, seed):
-    random, live, fresh = np.random.default_rng(seed), Workspace(tmp_path / "live"), Workspace(tmp_path / "fresh")
-    writers = [
-        kind(live, f"m{number}", random, has_ids=random.random() < 0.5, has_ledger=has_ledger)
-        for number, (kind, has_ledger) in enumerate(itertools.product([DayFiles, Rolling], [False, True]))
-    ]
+@pytest.mark.parametrize("seeds", [SEEDS[i : i + 5] for i in range(0, len(SEEDS), 5)], ids=str)
+def test_any_sequence_of_deliveries_and_failures(tmp_path, monkeypatch, seeds):
+    """Each seed drives four writers. A few seeds share a project, and so its nights, since starting dbt costs most."""
+    random, live, fresh = np.random.default_rng(seeds), Workspace(tmp_path / "live"), Workspace(tmp_path / "fresh")
+    writers = []
+    for seed, (number, (kind, has_ledger)) in itertools.product(seeds, enumerate(KINDS)):
+        own = np.random.default_rng([seed, number])
+        writers.append(kind(live, f"seed{seed}_{number}", own, has_ids=own.random() < 0.5, has_ledger=has_ledger))
     for workspace in (live, fresh):
         workspace.write("tree.csv", "label,parent\na,p\nb,p\nc,q\n")
         workspace.write("train.csv", "label,count\na,5\nb,3\nz,1\n")
@@ -76,7 +78,7 @@ def test_any_sequence_of_deliveries_and_failures(tmp_path, monkeypatch, seed):
     for night in itertools.count():
         live.configure({writer.name: writer.settings for writer in writers})
         if 0 < night < NIGHTS and random.random() < 0.25:
-            records = run_on_a_full_disk(live, random.integers(120), monkeypatch)
+            records = run_on_a_full_disk(live, random.integers(30 * len(writers)), monkeypatch)
         else:
             records = live.run(full_refresh=random.random() < 0.1)
         for writer in writers if records else ():
