@@ -32,6 +32,7 @@ def test_the_users_own_tables_are_never_touched(workspace, server):
         with pytest.raises(InputError, match=f"'{table.split('.')[1]}', which classwatch did not create"):
             workspace.configure(LOGS, warehouse=server | {"schema": schema}).run()
         assert sql(server, f"select * from {table}") == [("m",)]
+    assert workspace.configure(LOGS, warehouse=server | {"schema": "another"}).run()["m"].status == "done"
 
 
 def test_marts_outlive_upgrades_publications_accidents_and_their_warehouse(workspace, server):

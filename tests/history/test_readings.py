@@ -47,6 +47,34 @@ for name, advice in {
     story(advised(*advice)).__name__ = f"the_advice_to_set_{name}_works"
 
 
+@story
+def the_advice_on_mixed_dates_and_on_the_times_of_labels_works(m):
+    m.use_labels()
+    m.write("logs/a.csv", "id,ts,y_pred\n1,25/03/2026,a\n2,03/26/2026,a\n")
+    m.write("labels/a.csv", "id,label,labeled_at\n1,a,27 of 3\n")
+    yield
+    assert "set date_order" in m.record.message
+    m.settings["date_order"] = "day_first"
+    yield
+    assert (m.volume("day"), "time_format" in m.record.message) == ([date(2026, 3, 25)], True)
+    m.write("logs/a.csv", "id,ts,y_pred\n1,25 of 3 2026,a\n")
+    m.write("labels/a.csv", "id,label,labeled_at\n1,a,27 of 3 2026\n")
+    m.settings["time_format"] = "%d of %m %Y"
+    yield
+    assert accuracy(m) == [1]
+
+
+@story
+def a_day_of_classes_that_are_never_predicted_can_be_accepted(m):
+    days = m.write_days([0]) | {1: rows_of(1).assign(true_label="new")}
+    m.write("logs/1.csv", days[1])
+    yield
+    assert f"accept_days: [{on(1)}]" in m.record.message
+    m.settings["accept_days"] = [on(1)]
+    yield
+    m.assert_scores(*days.values())
+
+
 def restarting(advice, rows_evaluated):
     def tale(m):
         hours = [rows_of(0, 20, seed=hour, labels="a").assign(id=range(20)) for hour in range(24)]

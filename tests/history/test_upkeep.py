@@ -222,3 +222,21 @@ def test_a_renamed_model_keeps_its_history_and_tells_nobody_twice(workspace, rec
     assert len(receiver.received) == 1
     with pytest.raises(InputError, match="renamed_from names 'old', which another model"):
         workspace.configure({"old": model, "new": model | {"renamed_from": "old"}}).run()
+
+
+@pytest.mark.full
+def test_the_ways_out_that_the_messages_offer(workspace):
+    workspace.write_days(make_log(3))
+    model = {"predictions": "logs"}
+    workspace.configure({"old": model}).run()
+    (workspace.root / f"logs/{day(1)}.parquet").unlink()
+    assert workspace.configure({"old": model, "new": model}).run()["new"].status == "done"
+    refusal = workspace.configure({"new": model | {"renamed_from": "old"}}).run()["new"].message
+    call(*refusal.split("`")[1].split()[1:], "-c", workspace.config)
+    workspace.run()
+    assert statuses(workspace) == ["live", "frozen", "live"]
+
+    finding = workspace.value("select message from fct_data_quality where check_name = 'missing_days'")
+    call(*finding.partition("run: classwatch")[2].split(), "-c", workspace.config)
+    workspace.run()
+    assert statuses(workspace) == ["live", "live"]

@@ -174,3 +174,23 @@ def test_the_first_argument_is_a_frame_or_the_true_labels():
     frame = pd.DataFrame({"label": ["a", "b"], "guess": ["a", "a"]})
     calls = [(frame, "guess"), (frame, frame.guess), (frame.label, frame.guess), (frame[["label"]], frame[["guess"]])]
     assert [evaluate(*arguments).accuracy for arguments in calls] == [0.5] * 4
+
+
+@pytest.mark.parametrize(
+    ("true", "predicted", "message", "advice"),
+    [
+        (
+            pd.DataFrame(np.eye(2), columns=["a", "b"]),
+            pd.DataFrame(np.eye(2), columns=["p", "q"]),
+            "labels=",
+            {"labels": "xy"},
+        ),
+        (np.eye(2), [0, 1], "multilabel=True", {"multilabel": True}),
+        (["a", "b"], [["a"], ["b", "b"]], "multilabel=True", {"multilabel": True}),
+        ([1, None], [1, 0], "unlabeled", {"unlabeled": {"means": 0}}),
+    ],
+)
+def test_following_the_advice_gives_the_right_figure(true, predicted, message, advice):
+    with pytest.raises(InputError, match=message):
+        evaluate(true, predicted)
+    assert evaluate(true, predicted, **advice).accuracy == 1
