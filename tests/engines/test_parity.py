@@ -30,6 +30,7 @@ MODELS = {
         "reference": "train.csv",
         "taxonomy": "taxonomy.csv",
         "class_weights": {"猫": 3},
+        "accept_days": [str(day(2))],  # the second night takes over half of its rows
     },
     "tags": {"predictions": {"table": "logs.tags"}, "task": "multilabel"},
 }

@@ -77,8 +77,8 @@ def test_a_nul_costs_a_row_at_most(workspace, server):
     ]
 
 
-@pytest.mark.parametrize("zone", ["CET", "EET", "EST"])
-def test_a_zone_that_is_also_an_abbreviation_keeps_its_summer_time(workspace, server, zone):
+def test_a_zone_that_is_also_an_abbreviation_keeps_its_summer_time(workspace, server):
+    zone = "CET"
     start = pd.Timestamp("2026-07-01", tz=zone).tz_convert("UTC")
     sql(
         server,

@@ -13,18 +13,21 @@ pytestmark = pytest.mark.full
 SPARK = {"engine": "spark", "spark": SMALL_SPARK}
 SCRIPT = """
 import pathlib, sys
+from evaluators import InputError
 from evaluators.config.load import load_project
 from evaluators.warehouse.connect import connect
 engine = connect(load_project(pathlib.Path("classwatch.yml")))
-print([engine.rows(statement) for statement in sys.argv[1:]][-1])
+for statement in sys.argv[1:]:
+    try:
+        print(engine.marts() if statement == "marts" else engine.rows(statement))
+    except InputError as error:
+        print(error)
 """
 
 
 def sql(workspace, *statements):
     command = [sys.executable, "-c", SCRIPT, *statements]
-    return subprocess.run(command, cwd=workspace.root, check=True, capture_output=True, text=True).stdout.splitlines()[
-        -1
-    ]
+    return subprocess.run(command, cwd=workspace.root, check=True, capture_output=True, text=True).stdout.strip()
 
 
 def run(workspace, status=0):
@@ -38,17 +41,18 @@ def test_a_copied_project_and_the_users_tables_are_left_alone_and_int96_is_utc(t
     models = {"m": {"predictions": "logs"}, "int96": {"predictions": "by_spark"}}
     original.configure(models, warehouse=SPARK, timezone="America/Los_Angeles").write_days(make_log(2))
     hours = "timestamp '2026-03-01 08:00:00Z' + make_interval(0, 0, 0, 0, cast(id as int))"
-    sql(
+    told = sql(
         original,
         f"insert overwrite directory '{original.root}/by_spark' using parquet "
         f"select {hours} as ts, 'a' as y_pred from range(48)",
         "create schema classwatch",
         "create view classwatch.dim_models as select 'mine' as model_name",
+        "marts",
+        "alter view classwatch.dim_models rename to classwatch.mine",
+        "from classwatch.mine",
     )
-    assert "'dim_models', which classwatch did not create" in run(original, 2).stderr
-    assert sql(original, "alter view classwatch.dim_models rename to classwatch.mine", "from classwatch.mine") == (
-        "[{'model_name': 'mine'}]"
-    )
+    assert "'dim_models', which classwatch did not create" in told
+    assert "[{'model_name': 'mine'}]" in told
     run(original)
     assert list(original.query("from fct_volume where model_name = 'int96'").rows_read) == [24, 24]
 
@@ -57,7 +61,6 @@ def test_a_copied_project_and_the_users_tables_are_left_alone_and_int96_is_utc(t
 
     before, copy = files(), Workspace(shutil.copytree(original.root, tmp_path / "the copy"))
     copy.write(f"logs/{day(1)}.parquet", make_log([1], 150))
-    sql(copy, "drop view classwatch.fct_volume")
     run(copy)
     assert files() == before
     shutil.rmtree(original.root)

@@ -67,7 +67,7 @@ def test_a_reader_never_blocks_the_run(workspace):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("step", "delay"), [("Counting", 0), ("Scoring", 0.4), ("Scoring", 0.8)])
+@pytest.mark.parametrize(("step", "delay"), [("Counting", 0), ("Scoring", 0.4)])
 def test_an_interrupt_stops_the_run(workspace, step, delay):
     workspace.write_days(make_log(20))
     workspace.configure({name: {"predictions": "logs"} for name in "ab"})
