@@ -42,9 +42,11 @@ def sound(m):
     before = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts().items()}
     yield
     after = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts().items()}
-    assert_same_marts(
-        *({name: frame.reset_index(drop=True) for name, frame in marts.items()} for marts in (after, before))
-    )
+    # All that the changelog announces for such a model: one more check, and an MCC of 0 on the day of one answer.
+    after["fct_data_quality"] = after["fct_data_quality"].query("check_name != 'repeated_rows'")
+    cards = before["fct_scorecard"]
+    before["fct_scorecard"] = cards.assign(mcc=cards.mcc.mask(cards.mcc.isna() & cards.accuracy.notna(), 0))
+    assert_same_marts(*({name: f.reset_index(drop=True) for name, f in marts.items()} for marts in (after, before)))
     m.write("labels/b.csv", days[1][:10][["prediction_id", "true_label"]])
     m.delete("logs/resent.csv")
     yield
