@@ -98,13 +98,14 @@ def stuck(m):
 def test_a_released_warehouse_opens_whole_and_is_repaired(workspace, release, receiver, request, engine):
     warehouse = request.getfixturevalue("server") if engine == "postgres" else {"engine": engine}
     warehouse |= {"spark": SMALL_SPARK} if engine == "spark" else {}
-    stories = [sound, rewritten] if engine == "spark" else [sound, rewritten, doubled, stuck]
+    # A night on Spark takes minutes, so there the stories end once the warehouse has been opened.
+    stories, nights = ([sound, rewritten], 3) if engine == "spark" else ([sound, rewritten, doubled, stuck], 4)
     models = [Story(workspace, story.__name__) for story in stories]
     telling = [story(model) for story, model in zip(stories, models, strict=True)]
-    for night in range(5):
+    for night in range(nights + 1):
         for story in telling:
             next(story, None)
-        if night < 4:
+        if night < nights:
             settings = {model.name: model.settings for model in models}
             workspace.configure(settings, warehouse=warehouse, notify=[{"url_env": "HOOK", "models": ["sound"]}])
             done = classwatch("run", cwd=workspace.root, env=os.environ | (release if night < 2 else {}))
