@@ -3,34 +3,25 @@
 import argparse
 from collections import Counter
 from contextlib import contextmanager
-from itertools import product
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
-import yaml
+import numpy as np
 
-from benchmarks.traffic import Traffic
+from benchmarks import nights
+from benchmarks.scenarios import PLANTED, SHAPES, onset, second_onset, unchanged, with_incident
+from benchmarks.traffic import START
+from evaluators.alerts.rhythm import overdue_from
+from evaluators.config.alerts import AlertSettings, CheckSettings
 from evaluators.config.load import load_project
-from evaluators.metrics.class_days import Slice
-from evaluators.pipeline.incidents import diagnose, load_timeline
+from evaluators.pipeline.incidents import load_past
 from evaluators.pipeline.night import run_step
 from evaluators.state.marks import Marks
 from evaluators.state.run import open_run
 
-CLASSES, ROWS = (5, 20, 100), (80, 1000, 10_000, 100_000)
-WARM_UP_DAYS = 7
-HISTORY_DAYS = 28
-CAUSES = {
-    "half the recall is lost": "class_degradation",
-    "a share grows fourfold": "class_mix_shift",
-    "a new class appears": "label_set_change",
-    "two labels are swapped": "class_degradation",
-    "a label is renamed": "label_set_change",
-    "the model collapses": "class_degradation",
-}
+# A weekly pattern is known once it has been seen twice.
+LEARNING_DAYS = 14
 BARE_THRESHOLDS = """
     select count(distinct period_end) as nights from (
         select period_end from fct_scorecard where {pooled} and macro_f1_change < -0.03 * (macro_f1 - macro_f1_change)
@@ -39,138 +30,115 @@ BARE_THRESHOLDS = """
         qualify f1 < 0.95 * max(f1) over (
             partition by label order by period_end range between interval 7 days preceding and interval 7 days preceding
         )
-    )
+    ) where period_end >= date '{first}'
 """
 
 
-def add_model(folder, models, name, traffic, has_reference):
-    """The reference is rebalanced: every class has the same count."""
-    (folder / name).mkdir(exist_ok=True)
-    models[name] = {"predictions": name, "segments": ["region"]}
-    if has_reference:
-        (folder / f"{name}.csv").write_text(
-            "label,count\n" + "".join(f"{label},500\n" for label in traffic.labels[:-1])
-        )
-        models[name]["reference"] = f"{name}.csv"
-
-
-def deliver(folder, name, days):
-    """A log that an earlier call left in a kept folder is not written again."""
-    if not (path := folder / name / "log.parquet").exists():
-        pq.write_table(pa.concat_tables(days), path)
-
-
 @contextmanager
-def night(folder, models):
-    """Yields the run, and each model's diagnosed incidents of warning severity or worse."""
-    (folder / "classwatch.yml").write_text(yaml.safe_dump({"models": models}))
-    with open_run(load_project(folder / "classwatch.yml")) as run:
+def scored(project):
+    """Yields the run, and what each model's alerts are judged on."""
+    with open_run(load_project(project.config)) as run:
         for step in ("count", "relabel", "score"):
             run_step(run, step)
         if blocked := [record.message for record in run.records.values() if record.message]:
             raise RuntimeError(blocked[0])
-        found = {}
-        for name in models:
-            timeline, slices = load_timeline(run, name, list(Marks(run.engine, name, "score").done))
-            found[name] = [d for d in diagnose(run, name, timeline, slices[Slice()]) if d.incident.severity != "info"]
-        yield run, found
+        yield run, {name: load_past(run, name, list(Marks(run.engine, name, "score").done)) for name in project.models}
 
 
-def false_alarms(folder, days, seed):
-    models, sizes = {}, {}
-    for classes, rows, has_reference in product(CLASSES, ROWS, [True, False]):
-        name = f"m{classes}_{rows}_{has_reference}"
-        traffic, sizes[name] = Traffic.long_tailed([seed, classes, rows, has_reference], classes, rows), rows
-        add_model(folder, models, name, traffic, has_reference)
-        deliver(folder, name, map(traffic.day, range(days)))
-    nights, ours, bare = Counter(), Counter(), Counter()
-    with night(folder, models) as (run, found):
-        for name, rows in sizes.items():
-            pooled = f"model_name = '{name}' and segment_name = '*' and period = '7d'"
-            (fired,) = run.engine.rows(BARE_THRESHOLDS.format(pooled=pooled))
-            opened = {episode.signal.day for diagnosis in found[name] for episode in diagnosis.incident.episodes}
-            for key in (f"{rows:,}", "all"):
-                nights[key] += days - WARM_UP_DAYS
-                ours[key] += len(opened)
-                bare[key] += fired["nights"]
-    print("| Rows a day | Nights | With a new alert | Past the bare thresholds |\n|---|---|---|---|")
-    for key in sorted(nights, key=lambda key: key == "all"):
-        print(f"| {key} | {nights[key]:,} | {ours[key] / nights[key]:.1%} | {bare[key] / nights[key]:.0%} |")
+def incidents(past, days):
+    """Those of warning severity or worse, as they stand after so many days."""
+    diagnoses, _ = past.replay(AlertSettings(), START + timedelta(days))
+    return [diagnosis for diagnosis in diagnoses if diagnosis.incident.severity != "info"]
 
 
-def false_alarms_with_lag(folder, nights, seed):
-    """Night by night, since each night sees other labels. Each class waits up to a week, at its own pace."""
-    models, logs = {}, {}
-    for classes, rows in product(CLASSES, ROWS):
-        traffic = Traffic.long_tailed([seed, classes, rows, 2], classes, rows)
-        add_model(folder, models, name := f"m{classes}_{rows}", traffic, has_reference=True)
-        logs[name] = [traffic.day(number) for number in range(HISTORY_DAYS + nights + 1)]
-    seen, alarms = set(), 0
-    for today in range(HISTORY_DAYS, HISTORY_DAYS + nights + 1):
-        for name, days in logs.items():
-            for number in range(0 if today == HISTORY_DAYS else today - WARM_UP_DAYS, today + 1):
-                log = days[number]
-                known = pc.if_else(pc.less(log["label_day"], today + 1), log["true_label"], None)
-                pq.write_table(log.set_column(1, "true_label", known), folder / name / f"{number}.parquet")
-        with night(folder, models) as (_, found):
-            episodes = {
-                (name, e.signal.rule, e.signal.label, e.signal.day)
-                for name in models
-                for d in found[name]
-                for e in d.incident.episodes
-            }
-        alarms += len({episode[0] for episode in episodes - seen}) * (today > HISTORY_DAYS)
-        seen |= episodes
-    print(f"\nWith labels that lag, night by night: a new alert on {alarms} of {nights * len(models)} nights.")
+def alarm_days(past, days):
+    found = [diagnosis.incident for diagnosis in incidents(past, days)]
+    alarms = {e.signal.day for incident in found for e in incident.episodes if e.severity != "info"}
+    logged = [past.history.days[day] for day in np.flatnonzero(past.history.rows)]
+    for place, resumed in enumerate(logged[1:], start=1):
+        # The run of that day would not have its rows yet.
+        if (overdue := overdue_from(logged[:place], CheckSettings().max_age_days)) <= resumed:
+            alarms.add((overdue - START).days)
+    return alarms | {incident.lead.day for incident in found}
 
 
-def detection(folder, trials, seed):
-    """The target is the rarest of 5 or 20 classes, in a log sized to give it so many rows a day."""
-    print("\n| Incident | Rows a day in the class | Caught in 3 days | Right cause |\n|---|---|---|---|")
-    for size, (number, kind) in product([100, 30, 10], enumerate(CAUSES)):
-        if size < 100 and number > 1:
-            continue
-        own, models = folder / f"{size}_{number}", {}
-        own.mkdir(exist_ok=True)
-        for trial in range(trials):
-            classes = (5, 20)[trial % 2]
-            traffic = Traffic.long_tailed([seed, size, number, trial], classes, 0)
-            traffic.rows = round(size / traffic.shares[classes - 1])
-            add_model(own, models, f"m{trial}", traffic, has_reference=trial % 4 < 2)
-            start = HISTORY_DAYS + trial % 7
-            days = [traffic.day(day) for day in range(start)]
-            traffic.plant(kind, classes - 1)
-            deliver(own, f"m{trial}", days + [traffic.day(start + day) for day in range(3)])
-        with night(own, models) as (_, found):
-            causes = [
-                next((d.cause for d in found[name] if d.incident.opened >= len(d.history.days) - 3), None)
-                for name in models
-            ]
-        caught, right = sum(map(bool, causes)), causes.count(CAUSES[kind])
-        print(f"| {kind} | {size} | {caught} of {trials} | {right} of {trials} |", flush=True)
+def false_alarms(folder, arguments):
+    print("| Unchanged model | Nights | With a new alert | Past the bare thresholds | In its first two weeks |")
+    print("|---|---|---|---|---|")
+    for number, shape in enumerate(SHAPES):
+        tally = Counter()
+        for seed in arguments.seeds:
+            project = unchanged(folder / f"seed_{seed}" / f"shape_{number}", shape, arguments.days, seed)
+            with scored(project) as (run, pasts):
+                for name, past in pasts.items():
+                    pooled = f"model_name = '{name}' and segment_name = '*' and period = '7d'"
+                    first = START + timedelta(LEARNING_DAYS)
+                    (bare,) = run.engine.rows(BARE_THRESHOLDS.format(pooled=pooled, first=first))
+                    tally.update(nights=arguments.days - LEARNING_DAYS, young=LEARNING_DAYS, bare=bare["nights"])
+                    tally.update(
+                        "late" if day >= LEARNING_DAYS else "early" for day in alarm_days(past, arguments.days)
+                    )
+        ours, bare, early = (
+            tally["late"] / tally["nights"],
+            tally["bare"] / tally["nights"],
+            tally["early"] / tally["young"],
+        )
+        print(f"| {shape} | {tally['nights']:,} | {ours:.2%} | {bare:.0%} | {early:.1%} |", flush=True)
+
+
+def judge(past, planted, trial):
+    """Whether it is caught in time, with the right cause, and open on every day since. And as how many incidents."""
+    start = second_onset(trial) if planted.then else onset(trial)
+    told = incidents(past, start + (2 if planted.then else planted.within))
+    # A notification goes out for a new incident, and for one that has got worse.
+    caught = [
+        d
+        for d in told
+        if d.incident.open_episodes and start <= (d.lead.day if d.incident.worsening else d.incident.opened)
+    ]
+    if not caught:
+        return Counter(trials=1)
+    is_right = max(caught, key=lambda d: d.lead.strength).cause == planted.cause
+    later = [d.incident for d in incidents(past, onset(trial) + planted.lasts) if d.lead.day >= onset(trial)]
+    stays = any(own.opened in {d.incident.opened for d in caught} and own.open_episodes for own in later)
+    return Counter(trials=1, caught=1, right=is_right, stays=is_right and stays, incidents=len(later))
+
+
+def detection(folder, arguments):
+    print(
+        "\n| Incident | Rows a day | Within days | Trials | Caught | Right cause | Open to the end | Incidents each |"
+    )
+    print("|---|---|---|---|---|---|---|---|")
+    for number, planted in enumerate(PLANTED):
+        tally = Counter()
+        for seed in arguments.seeds:
+            project = with_incident(folder / f"seed_{seed}" / f"planted_{number}", planted, arguments.trials, seed)
+            with scored(project) as (_, pasts):
+                for trial, past in enumerate(pasts.values()):
+                    tally += judge(past, planted, trial)
+        kind, within = (f"{planted.kind}, then {planted.then}", 2) if planted.then else (planted.kind, planted.within)
+        counts = " | ".join(str(tally[name]) for name in ("trials", "caught", "right", "stays"))
+        print(
+            f"| {kind} | {planted.rows:,} | {within} | {counts} | {tally['incidents'] / tally['caught']:.2f} |",
+            flush=True,
+        )
 
 
 def main():
+    parts = {"quiet": false_alarms, "planted": detection, "lag": nights.false_alarms, "health": nights.health}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["quiet", "lag", "planted"], help="quiet, lag or planted")
-    parser.add_argument("--days", type=int, default=97, help="of each unchanged model")
-    parser.add_argument("--nights", type=int, default=20, help="replayed with lagging labels")
-    parser.add_argument("--trials", type=int, default=40, help="of each planted incident")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("--days", type=int, default=104, help="of each unchanged model")
+    parser.add_argument("--nights", type=int, default=28, help="replayed with lagging labels")
+    parser.add_argument("--trials", type=int, default=40, help="of each planted incident, for each seed")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102], help="the rules were tuned on 0 and 1")
     parser.add_argument("--keep", type=Path, help="a folder whose warehouses are used again, to try other rules")
     arguments = parser.parse_args()
-    parts = {
-        "quiet": (false_alarms, arguments.days),
-        "lag": (false_alarms_with_lag, arguments.nights),
-        "planted": (detection, arguments.trials),
-    }
     with TemporaryDirectory() as scratch:
         for part in arguments.parts:
-            folder = (
-                arguments.keep if arguments.keep and part != "lag" else Path(scratch)
-            ) / f"{part}_{arguments.seed}"
-            folder.mkdir(parents=True, exist_ok=True)
-            parts[part][0](folder, parts[part][1], arguments.seed)
+            parts[part](
+                arguments.keep if arguments.keep and part in ("quiet", "planted") else Path(scratch) / part, arguments
+            )
 
 
 if __name__ == "__main__":

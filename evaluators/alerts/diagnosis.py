@@ -1,23 +1,22 @@
 """Why an incident happened: which classes, what they are taken for, where, and of what kind."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from evaluators.alerts.episodes import Incident
-from evaluators.alerts.timeline import FALSE_ALARM_RATE, Comparison, Signal
-from evaluators.config.alerts import SEVERITIES
-from evaluators.metrics.class_days import ClassDays, Ints, Kind
-from evaluators.metrics.hierarchical import Taxonomy
-from evaluators.metrics.significance import Floats, compare, divide, f1_of_jaccard, rate
+from evaluators.alerts.incident import Incident
+from evaluators.alerts.signals import Signal
+from evaluators.alerts.suspects import BEYOND_CHANCE, THIN_ROWS, Suspects
+from evaluators.alerts.timeline import WEEK
+from evaluators.metrics.class_days import ClassDays, Kind
+from evaluators.metrics.class_scores import ClassScores, Counts, score_counts
+from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.significance import Floats, Ints, divide, rate
 
 Cause = Literal["label_set_change", "class_degradation", "class_mix_shift", "low_support", "unexplained"]
-THIN_ROWS = 10
-RECALL_FALL = 0.05
-SHARE_MOVE = 0.15
 CONFUSIONS_KEPT = 10
 
 
@@ -27,6 +26,7 @@ class Cells(NamedTuple):
     true: Ints
     predicted: Ints
     weight: Floats
+    weight_squared: Floats
 
 
 class Confusion(NamedTuple):
@@ -35,195 +35,216 @@ class Confusion(NamedTuple):
     rate_before: float
     rate_after: float
     extra_rows: float
+    variance: float
 
 
 @dataclass
 class Diagnosis:
-    """Figures are for all rows. `cells` gives those of some days, and is None for multi-label data."""
+    """Figures are the kernel's, for all rows. `cells` gives those of some days, and is None for multi-label data."""
 
     incident: Incident
-    history: ClassDays
+    scheme: Scheme
     cells: Callable[[Sequence[int]], Cells] | None
-    taxonomy: Taxonomy | None = None
-    _cells: dict[str, Cells] = field(default_factory=dict)
+    last_day: int
 
     @cached_property
     def lead(self) -> Signal:
-        """The signal whose days and slice the diagnosis uses."""
-        return max(
-            self.incident.episodes,
-            key=lambda e: (
-                e.signal.uses_truth and bool(e.signal.comparison.before),
-                e.signal.day - self.incident.opened <= 2,
-                round(e.signal.strength, 3),
-                SEVERITIES.index(e.severity),
-            ),
-        ).signal
+        return self.incident.lead
 
     @property
-    def comparison(self) -> Comparison:
-        return self.lead.comparison
+    def history(self) -> ClassDays:
+        return self.lead.timeline.history
+
+    @cached_property
+    def suspects(self) -> Suspects:
+        return Suspects(self.lead, self.incident.signals, self.incident.known)
+
+    @cached_property
+    def windows(self) -> dict[str, list[int]]:
+        """The days before and after, and the latest ones of an incident that is still open."""
+        latest = self.lead.latest(self.last_day) if self.incident.open_episodes else []
+        return {"before": self.lead.before, "after": self.lead.comparison.now, "latest": latest}
 
     @property
     def is_scored(self) -> bool:
-        """Whether there are labelled days on both sides to compare."""
-        labeled = self.history.labeled_rows
-        return self.lead.uses_truth and all(
-            labeled[days].any() for days in (self.comparison.before, self.comparison.now)
-        )
+        """Whether there are well-labelled days on both sides to compare."""
+        return self.suspects.side == "true" and bool(self.lead.before)
 
-    def levels(self, kind: Kind) -> tuple[Floats, Floats]:
-        """Each class's rate before and after."""
-        before, after = (
-            rate(self.history.tally(kind, days, self.history.pooled))
-            for days in (self.comparison.before, self.comparison.now)
-        )
-        return (f1_of_jaccard(before), f1_of_jaccard(after)) if kind == "f1" else (before, after)
+    @property
+    def is_about_scores(self) -> bool:
+        return any(signal.gauge.kind == "f1" for signal in self.incident.signals)
 
     @cached_property
-    def macro(self) -> tuple[float, float]:
-        before, after = self.levels("f1")
-        return float(np.nanmean(before)), float(np.nanmean(after))
+    def scores(self) -> dict[str, ClassScores]:
+        """Of each window, and of the days after as they would be at the earlier class mix."""
+        history, counts = self.history, {}
+        for name, days in self.windows.items():
+            if days:
+                sums = (history.counts[n][days][:, history.pooled].sum(axis=0, dtype=float) for n in ("tp", "fp", "fn"))
+                counts[name] = Counts(next(sums), next(sums), next(sums), history.days[days[-1]])
+        if self._cells:
+            cells, before, after = self._cells[1], self.shares("true", "before"), self.shares("true", "after")
+            weights = cells.weight * np.where(before > 0, divide(before, after), 1)[cells.true]
+            size, is_hit, is_given = len(before), cells.true == cells.predicted, cells.predicted >= 0
+            hits, misses = (np.bincount(cells.true, weights * flags, size) for flags in (is_hit, ~is_hit))
+            wrong = np.bincount(cells.predicted[is_given], (weights * ~is_hit)[is_given], size)
+            counts["earlier mix"] = Counts(hits, wrong, misses, counts["after"].last_day)  # type: ignore[arg-type]
+        return dict(zip(counts, score_counts(list(counts.values()), history.labels, self.scheme), strict=True))
+
+    def shares(self, side: Kind, window: str) -> Floats:
+        return rate(self.history.tally(side, self.windows[window], self.history.pooled))
+
+    @property
+    def change(self) -> float:
+        return self.scores["after"].macro_f1 - self.scores["before"].macro_f1
 
     @cached_property
     def contributions(self) -> Floats:
         """They add up to the change in macro F1. A class that comes or goes is measured from the old mean."""
-        before, after = self.levels("f1")
-        old = self.macro[0]
-        return np.asarray((np.nan_to_num(after, nan=old) - np.nan_to_num(before, nan=old)) / np.isfinite(after).sum())
+        before, after = (self.scores[window] for window in ("before", "after"))
+        steps = np.nan_to_num(after.averaged_f1, nan=before.macro_f1) - np.nan_to_num(
+            before.averaged_f1, nan=before.macro_f1
+        )
+        return divide(steps, float(np.isfinite(after.averaged_f1).sum()))
 
-    @cached_property
+    @property
     def mix_effect(self) -> float | None:
         """The part of the change that goes away when the new rows are reweighted to the old class mix."""
-        if self.cells is None:
-            return None
-        cells, (before, after) = self._pooled_cells("now"), self.levels("true")
-        weights = cells.weight * np.where(before > 0, divide(before, after), 1)[cells.true]
-        size, is_hit, is_given = len(before), cells.true == cells.predicted, cells.predicted >= 0
-        hits, true = (np.bincount(cells.true, w, size) for w in (weights * is_hit, weights))
-        predicted = np.bincount(cells.predicted[is_given], weights[is_given], size)
-        return self.macro[1] - float(np.nanmean(f1_of_jaccard(divide(hits, true + predicted - hits))))
+        return self.scores["after"].macro_f1 - self.scores["earlier mix"].macro_f1 if self._cells else None
 
-    def _pooled_cells(self, side: str) -> Cells:
-        if side not in self._cells and self.cells:
-            self._cells[side] = self.cells(getattr(self.comparison, side))
-        return self._cells[side]
+    @cached_property
+    def _cells(self) -> list[Cells]:
+        return [self.cells(self.windows[name]) for name in ("before", "after")] if self.cells and self.is_scored else []
 
     @cached_property
     def confusions(self) -> list[Confusion]:
-        """The pairs that grew most, in rows beyond what their earlier rate would give."""
-        if self.cells is None or not self.is_scored:
+        """Every mistake of either window, by its rows beyond what the earlier rate would give. The most come first."""
+        if not self._cells:
             return []
-        labels, before, after = self.history.labels, self._pooled_cells("before"), self._pooled_cells("now")
-        old_sizes, new_sizes = (np.bincount(cells.true, cells.weight, len(labels)) for cells in (before, after))
-        old = {(t, p): w / old_sizes[t] for t, p, w in zip(*before, strict=True) if w}
-        grown = [
-            Confusion(
-                labels[t],
-                labels[p] if p >= 0 else None,
-                old.get((t, p), 0.0),
-                w / new_sizes[t],
-                w - old.get((t, p), 0) * new_sizes[t],
-            )
-            for t, p, w in zip(*after, strict=True)
-            if t != p and w > old.get((t, p), 0) * new_sizes[t] * (1 + 1e-9)
-        ]
-        return sorted(grown, key=lambda c: (-round(c.extra_rows, 6), c.true_label, c.predicted_label or ""))[
-            :CONFUSIONS_KEPT
-        ]
-
-    def _moved(self, kind: Kind, threshold: float) -> list[str]:
-        """The classes whose rate moved significantly, in the lead's slice or over all rows. Most evident first."""
-        history, comparison = self.history, self.comparison
-        columns = np.flatnonzero(np.isin(history.column_series, [0, self.lead.series]))
-        before, now, usual = (
-            history.tally(kind, d, columns) for d in (comparison.before, comparison.now, comparison.history)
+        labels, found = self.history.labels, []
+        old_sizes, sizes = (np.bincount(cells.true, cells.weight, len(labels)).tolist() for cells in self._cells)
+        old, new = (
+            {(t, p): sums for t, p, *sums in zip(*(part.tolist() for part in cells), strict=True) if t != p}
+            for cells in self._cells
         )
-        change, step = compare(before, now, usual), rate(now) - rate(before)
-        is_past = (-step if kind == "recall" else np.abs(step)) > threshold * rate(before)
-        found = np.flatnonzero(is_past & (change.p_value < FALSE_ALARM_RATE / max(np.isfinite(step).sum(), 1)))
-        ranked = found[np.argsort(-np.abs(change.evidence[found]), kind="stable")]
-        return list(dict.fromkeys(history.labels[label] for label in history.column_label[columns[ranked]]))
+        for t, p in old.keys() | new.keys():
+            if sizes[t]:
+                (was, was_squared), (now, now_squared) = (side.get((t, p), (0.0, 0.0)) for side in (old, new))
+                scale = sizes[t] / old_sizes[t] if old_sizes[t] else 0
+                figures = (
+                    was * scale / sizes[t],
+                    now / sizes[t],
+                    now - was * scale,
+                    now_squared + was_squared * scale**2,
+                )
+                found.append(Confusion(labels[t], labels[p] if p >= 0 else None, *figures))
+        return sorted(found, key=lambda c: (-round(c.extra_rows, 6), c.true_label, c.predicted_label or ""))
 
-    @cached_property
-    def degraded(self) -> list[str]:
-        return self._moved("recall", RECALL_FALL) if self.is_scored else []
+    @property
+    def grown_confusions(self) -> list[Confusion]:
+        return [pair for pair in self.confusions[:CONFUSIONS_KEPT] if pair.rate_after > pair.rate_before * (1 + 1e-9)]
 
-    @cached_property
-    def shifted(self) -> list[str]:
-        return self._moved("true", SHARE_MOVE) if self.is_scored else []
+    def main_mistake(self, label: str) -> Confusion | None:
+        """The one that holds most of a class's new mistakes, and is ahead of the next beyond chance."""
+        first, second, *_ = [*(own := [p for p in self.confusions if p.true_label == label]), None, None]
+        if first is None or first.extra_rows <= sum(pair.extra_rows for pair in own) / 2:
+            return None
+        lead, variance = first.extra_rows, first.variance
+        if second:
+            lead, variance = lead - max(second.extra_rows, 0), variance + second.variance
+        return first if lead > BEYOND_CHANCE * variance**0.5 else None
 
     @cached_property
     def newcomers(self) -> list[str]:
-        """Labels that raised new_label, or that are absent before and too many after to be chance."""
-        raised = [str(e.signal.label) for e in self.incident.episodes if e.signal.rule == "new_label"]
-        seen, comparison = self.history.seen, self.comparison
-        before, after = seen[comparison.before].sum(axis=0), seen[comparison.now].sum(axis=0)
-        expected = after * before.sum() / max(after.sum(), 1)
-        found = [
-            self.history.labels[c]
-            for c in np.flatnonzero((before == 0) & (after >= THIN_ROWS) & (expected >= THIN_ROWS))
+        """Labels that raised new_label, or that first came with the incident. Largest first."""
+        history, now = self.history, self.windows["after"]
+        sizes = dict(zip(history.labels, history.seen[now].sum(axis=0).tolist(), strict=True))
+        raised = [
+            str(s.gauge.label) for s in self.incident.signals if s.rule == "new_label" and sizes[str(s.gauge.label)]
         ]
-        sizes = dict(zip(self.history.labels, after, strict=True))
-        # One stray label on the day of a real degradation is not its cause.
-        material = [label for label in raised if sizes[label] >= THIN_ROWS or not self.degraded]
+        has_other_cause = self.is_scored and (self.suspects.degraded or self.suspects.is_broad or self.suspects.shifted)
+        # One stray label on the day of a real change is not its cause.
+        material = [label for label in raised if sizes[label] >= THIN_ROWS or not has_other_cause]
+        earlier = history.seen[: max(now[0] - WEEK, 0)].sum(axis=0)
+        found = [label for label in self.suspects.absent_before if not earlier[history.places[label]]]
         return sorted({*material, *found}, key=lambda label: (-sizes[label], label))
 
     @cached_property
     def cause(self) -> Cause:
+        suspects = self.suspects
         if self.newcomers:
             return "label_set_change"
-        if self.degraded:
-            return "class_degradation"
         if not self.is_scored:
             return "unexplained"
-        change = self.macro[1] - self.macro[0]
-        is_left_over = self.mix_effect is not None and self.mix_effect > change / 2 and change < -0.01
-        if self.shifted and not (is_left_over and self._is_thin):
+        if suspects.has_clear_fall or (self._has_fallen and not (suspects.shifted and self._is_mostly_mix)):
+            return "class_degradation"
+        is_left_over = self.mix_effect is not None and self.mix_effect > self.change / 2 and self.change < -0.01
+        if suspects.shifted and not (is_left_over and self._is_thin):
             return "class_mix_shift"
         return "low_support" if self._is_thin else "unexplained"
 
+    @property
+    def _has_fallen(self) -> bool:
+        """Recalls that fell within their wobble count only where a score has raised a signal."""
+        return self.is_about_scores and bool(self.suspects.degraded or self.suspects.is_broad)
+
+    @property
+    def _is_mostly_mix(self) -> bool:
+        """Whether the model's own part of the change is no loss, or the smaller one."""
+        return self.mix_effect is not None and self.change - self.mix_effect >= min(self.mix_effect, 0)
+
     @cached_property
+    def thin_classes(self) -> list[str]:
+        """Those that are absent or have too few rows, and pull the average down. The heaviest pull is first."""
+        rows = self.history.counts["true_rows"][self.windows["after"]].sum(axis=0)
+        pulls = self.contributions[self.history.pooled]
+        return [
+            self.history.labels[c] for c in np.argsort(pulls, kind="stable") if rows[c] < THIN_ROWS and pulls[c] < 0
+        ]
+
+    @property
     def _is_thin(self) -> bool:
-        """Whether classes that are absent or have too few rows carry most of a fall."""
-        thin = self.history.counts["true_rows"][self.comparison.now].sum(axis=0) < THIN_ROWS
-        return bool(self.contributions[thin].sum() < 0.5 * self.contributions.sum() < 0)
+        """Whether thin classes carry most of a fall, net of those among them that gained."""
+        thin = self.history.counts["true_rows"][self.windows["after"]].sum(axis=0) < THIN_ROWS
+        return bool(self.contributions[self.history.pooled][thin].sum() < self.change / 2 < -0.0025)
 
     @cached_property
     def classes(self) -> list[str]:
         """The classes behind the incident, the central one first."""
-        places = {label: place for place, label in enumerate(self.history.labels)}
-        if self.cause == "class_degradation":
-            return sorted(self.degraded, key=lambda label: self.contributions[places[label]])
-        named = [str(e.signal.label) for e in self.incident.episodes if e.signal.label]
-        worst = [self.history.labels[int(self.contributions.argmin())]] if self.is_scored else []
-        return self.newcomers or self.shifted[:1] or named[:1] or worst
+        if self.cause == "class_degradation" and self.suspects.degraded:
+            before, after = (self.scores[window].f1 for window in ("before", "after"))
+            falls = dict(zip(self.history.labels, np.nan_to_num(after - before).round(9).tolist(), strict=False))
+            return sorted(self.suspects.degraded, key=falls.__getitem__)
+        shifted = self.suspects.shifted if self.lead.before and self.cause != "class_degradation" else []
+        named = [signal.gauge.label for signal in (self.lead, *self.incident.signals) if signal.gauge.label]
+        worst = [self.history.labels[int(self.contributions[self.history.pooled].argmin())]] if self.is_scored else []
+        return self.newcomers or shifted or named[:1] or worst
+
+    @property
+    def side_of_newcomer(self) -> Kind:
+        """Whether the first new label is more a true one or a predicted one."""
+        place = self.history.places[self.newcomers[0]]
+        is_true = self.shares("true", "after")[place] >= self.shares("predicted", "after")[place]
+        return "true" if self.suspects.side == "true" and is_true else "predicted"
 
     @cached_property
     def series(self) -> int:
-        """Where the incident sits. A new version has no past of its own, so it is held against the pooled one."""
-        history, now = self.history, self.comparison.now
-        if self.lead.series or self.cause not in ("class_degradation", "label_set_change"):
-            return self.lead.series
-        columns = np.flatnonzero(np.isin(history.column_label, [history.labels.index(c) for c in self.classes]))
-        series, size = history.column_series[columns], len(history.slices)
-        hits, misses = history.tally("recall", now, columns)[:2].sum(axis=1)
+        """Where the incident sits: a slice that stands out, or else all rows."""
+        if not self.lead.before:
+            return self.lead.gauge.series
         if self.cause == "class_degradation":
-            excess = np.nan_to_num(self.levels("recall")[0][history.column_label[columns]]) * (hits + misses) - hits
-            volume = np.bincount(series, hits + misses, size)
+            place = self.suspects.place_of_misses
+        elif self.cause == "label_set_change":
+            place = self.suspects.place_of_share(self.newcomers[0], self.side_of_newcomer)
         else:
-            excess = history.tally("f1", now, columns)[:2].sum(axis=(0, 1))
-            volume = (history.totals["tp"] + history.totals["fn"])[now].sum(axis=0)
-        shares = divide(np.bincount(series, excess, size), float(excess[series == 0].sum()))
-        # Among the slices that hold most of the trouble, the one that holds the least of everything else.
-        lift = np.where(shares >= 0.75, shares - divide(volume, float(volume[0])), 0)
-        return int(lift.round(6).argmax()) if lift.max() > 0.2 else 0
+            place = self.suspects.place_of_share(self.classes[0]) if self.suspects.shifted else None
+        return place.series if place else 0
 
     @property
     def node(self) -> str | None:
         """The deepest taxonomy node over all the classes behind the incident."""
-        if self.taxonomy is None or not self.classes:
+        if self.scheme.taxonomy is None or not self.classes:
             return None
-        paths = [self.taxonomy.path(label)[:-1] or (label,) for label in self.classes]
+        paths = [self.scheme.taxonomy.path(label)[:-1] or (label,) for label in self.classes]
         shared = [steps[0] for steps in zip(*paths, strict=False) if len(set(steps)) == 1]
         return shared[-1] if shared else None

@@ -1,148 +1,175 @@
-"""From each day's signals to episodes, and from episodes to incidents."""
+"""Replaying a model's days: each day's signals open episodes, and later days worsen or close them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable
 from datetime import date
-from typing import Literal
 
-from evaluators.alerts.average_rules import average_drops, standing_levels
-from evaluators.alerts.class_rules import NewLabels, class_changes
-from evaluators.alerts.timeline import Signal, Timeline
-from evaluators.config.alerts import SEVERITIES, Severity
-from evaluators.config.project import Model
+from evaluators.alerts.floors import average_bounds, class_floors
+from evaluators.alerts.incident import STANDING_RULES, Episode, Incident
+from evaluators.alerts.moves import Averages, Reported, score_drops, share_shifts
+from evaluators.alerts.muting import muted_topics, unmuted
+from evaluators.alerts.new_labels import NewLabels
+from evaluators.alerts.signals import Signal, Topic
+from evaluators.alerts.timeline import BASELINE_DAYS, WEEK, Timeline
+from evaluators.config.alerts import HEALTH_RULES, RESTATEMENT, Acceptance, AlertSettings, incident_key
+from evaluators.metrics.class_days import ClassDays
 from evaluators.metrics.reference import Reference
 
-# A spell this short is left out of every baseline once it is over, so that its side effects and
-# its ending raise nothing. A longer one is left out only for its own class.
+# A spell this short, or one of the average, is left out of every baseline once it is over, so that its side
+# effects and its ending raise nothing. A longer one is left out only for its own class.
 SHORT_SPELL_DAYS = 14
-_STANDING = ("micro_macro_gap", "average_floor", "class_floor")
 
 
-@dataclass
-class Episode:
-    signal: Signal
-    severity: Severity
-    closed: int | None = None
-    closed_by: Literal["recovery", "acceptance"] | None = None
+class Replay:
+    """`settings` are those in force, with a day for each acceptance. `central_class` is what a diagnosis names."""
 
+    def __init__(
+        self,
+        history: ClassDays,
+        averages: Averages,
+        settings: AlertSettings,
+        references: list[Reference],
+        central_class: Callable[[Incident], str | None],
+    ) -> None:
+        self.incidents: list[Incident] = []
+        # The days on which something opened, worsened or closed.
+        self.eventful: set[int] = set()
+        self._days, self._averages, self._settings, self._central_class = (
+            history.days,
+            averages,
+            settings,
+            central_class,
+        )
+        self._timeline = Timeline(history)
+        self._new_labels = NewLabels(self._timeline, references)
+        self._settled_levels: set[Topic] = set()
 
-@dataclass
-class Incident:
-    opened: int
-    episodes: list[Episode] = field(default_factory=list)
+    def run(self, today: date, quiet: Collection[date] = ()) -> None:
+        """Each day knows only those before it. Today is incomplete, and is skipped.
+
+        `quiet` are days known to be uneventful. Not testing them again keeps a long history cheap.
+        """
+        complete = [day for day, when in enumerate(self._days) if when < today]
+        for day in complete:
+            signals = list(self._new_labels.on(day))
+            if self._days[day] not in quiet:
+                for incident in self._open_incidents:
+                    self._follow(incident, day)
+                episodes = [episode for incident in self.incidents for episode in incident.open_episodes]
+                reported = Reported(self._timeline.history, (episode.signal for episode in episodes))
+                self._open([*signals, *self._signals(day, reported)], reported, day)
+                self._accept(day, self._days[day])
+        # An acceptance dated after the last complete day takes effect now, not when that day's rows arrive.
+        self._accept(max(complete, default=0), today)
 
     @property
-    def closed(self) -> int | None:
-        ends = [episode.closed for episode in self.episodes]
-        return None if None in ends else max(filter(None, ends), default=None)
+    def _open_incidents(self) -> list[Incident]:
+        return [incident for incident in self.incidents if incident.open_episodes]
 
-    @property
-    def severity(self) -> Severity:
-        return max((episode.severity for episode in self.episodes), key=SEVERITIES.index)
+    def _signals(self, day: int, reported: Reported) -> Iterable[Signal]:
+        timeline, settings = self._timeline, self._settings
+        yield from score_drops(timeline, reported, self._averages, settings, day)
+        yield from share_shifts(timeline, reported, settings.threshold("share_shift"), day)
+        yield from class_floors(timeline, settings, day)
+        yield from average_bounds(timeline, self._averages, settings, day)
 
-    @property
-    def open_episodes(self) -> list[Episode]:
-        return [episode for episode in self.episodes if episode.closed is None]
+    def _accept(self, day: int, by: date) -> None:
+        for accepted in (accepted for accepted in self._settings.accept if accepted.on and accepted.on <= by):
+            for incident in self._open_incidents:
+                episodes = self._accepted(incident, accepted)
+                for episode in episodes:
+                    episode.closed, episode.closed_by = day, "acceptance"
+                    self.eventful.add(day)
+                # The level that was accepted is that of its last days, and includes the side effects.
+                start = max(incident.lead.start, day - WEEK + 1)
+                for signal in (episode.signal for episode in episodes):
+                    if signal.rule in STANDING_RULES:
+                        self._settled_levels.add(signal.topic)
+                    else:
+                        self._timeline.restart(start, signal.gauge.label if incident.open_episodes else None)
 
-
-def find_incidents(
-    timeline: Timeline, model: Model, references: list[Reference], today: date, quiet: Collection[date] = ()
-) -> list[Incident]:
-    """Replay the days in order, each knowing only those before it. Today is incomplete, and is skipped.
-
-    `quiet` are days known to open nothing. Not testing them again keeps a long history cheap.
-    """
-    incidents: list[Incident] = []
-    new_labels, accepted_levels = NewLabels(timeline, references), set[tuple[str, str | None]]()
-    for day, when in enumerate(timeline.history.days):
-        if when >= today:
-            break
-        for incident in incidents:
-            _close(timeline, model, incident, day, accepted_levels)
-        signals = list(new_labels.on(day))
-        if when not in quiet:
-            of_classes = list(class_changes(timeline, model.alerts, day))
-            signals += [*average_drops(timeline, model, day, of_classes), *of_classes]
-            signals += standing_levels(timeline, model, day)
-        wanted = [
-            signal
-            for signal in signals
-            if not model.alerts.is_muted(signal.rule, signal.label) and _topic(signal) not in accepted_levels
+    def _accepted(self, incident: Incident, accepted: Acceptance) -> list[Episode]:
+        if accepted.incident:
+            return incident.open_episodes if incident is self._named(accepted.incident) else []
+        if self._days[incident.opened] > (on := accepted.on or date.max):
+            return []
+        if accepted.label and not accepted.rule and self._central_class(incident) == accepted.label:
+            return incident.open_episodes
+        return [
+            episode
+            for episode in incident.open_episodes
+            if self._days[episode.signal.day] <= on
+            and accepted.matches(episode.signal.rule, episode.signal.gauge.label)
         ]
-        if wanted:
-            _open(timeline, model, incidents, wanted, day)
-    # An acceptance dated after the last complete day takes effect now, not when that day's rows arrive.
-    last = max((day for day, when in enumerate(timeline.history.days) if when < today), default=0)
-    for episode in (episode for incident in incidents for episode in incident.open_episodes):
-        if _is_accepted(timeline, model, episode, today):
-            episode.closed, episode.closed_by = last, "acceptance"
-    return incidents
 
+    def _named(self, incident_id: str) -> Incident | None:
+        """Late labels may have moved its start since its id was copied."""
+        if (key := incident_key(incident_id)).endswith(HEALTH_RULES):
+            return None
+        gaps = {abs(self._days[incident.opened] - date.fromisoformat(key)): incident for incident in self.incidents}
+        return gaps[min(gaps)] if gaps and min(gaps) <= RESTATEMENT else None
 
-def _topic(signal: Signal) -> tuple[str, str | None]:
-    return "share_shift" if signal.rule == "vanished_label" else signal.rule, signal.label
+    def _follow(self, incident: Incident, day: int) -> None:
+        timeline, worse = self._timeline, []
+        for episode in incident.open_episodes:
+            signal = episode.signal
+            if (recovered := signal.recovery(day)) is not None:
+                episode.closed, episode.closed_by = day, "recovery"
+                spell = range(signal.start, recovered)
+                is_short = episode is incident.first and len(spell) <= SHORT_SPELL_DAYS
+                if signal.rule == "average_drop" or (is_short and signal.rule not in STANDING_RULES):
+                    timeline.set_aside(spell)
+                elif signal.gauge.label:
+                    timeline.set_aside(spell, signal.gauge.label)
+            elif self._is_retired(signal, day):
+                episode.closed, episode.closed_by = day, "retirement"
+            elif found := signal.worsening(day, self._told(incident, signal)):
+                worse.append((episode, found))
+            if episode.closed is not None or worse:
+                self.eventful.add(day)
+        if worse:
+            incident.worsening = min(worse, key=lambda pair: (pair[1].rule != "average_drop", pair[1].gauge.series))
 
+    def _told(self, incident: Incident, signal: Signal) -> list[int]:
+        """The last days that people heard of, among those that this signal can be judged on."""
+        if not incident.worsening or incident.lead.day <= signal.day:
+            return signal.comparison.now
+        return self._timeline.days(signal.gauge.kind, incident.lead.start, incident.lead.day) or signal.comparison.now
 
-def _is_accepted(timeline: Timeline, model: Model, episode: Episode, by: date) -> bool:
-    signal = episode.signal
-    return any(
-        timeline.history.days[signal.day] <= accepted.on <= by and accepted.matches(signal.rule, signal.label)
-        for accepted in model.alerts.accept
-    )
+    def _is_retired(self, signal: Signal, day: int) -> bool:
+        """Its version or segment has had no rows for a fortnight. What is still wrong shows in the other slices."""
+        days = self._timeline.days("true", signal.day + 1, day)[-2 * WEEK :]
+        return len(days) == 2 * WEEK and not self._timeline.history.totals["weight"][days, signal.gauge.series].any()
 
+    def _open(self, signals: list[Signal], reported: Reported, day: int) -> None:
+        hosts, mutes, topics = self._open_incidents, self._settings.mute, set(self._settled_levels)
+        fresh = Incident(day, {topic[:2] for topic in reported.slices} | muted_topics(mutes))
+        # The slice with the most evidence explains a change best. Of equals, the broadest is first.
+        for signal in sorted(
+            unmuted(signals, mutes, {topic[:2] for topic in reported.slices}),
+            key=lambda s: (-round(s.strength, 3), s.gauge.series, s.rule, s.gauge.label or ""),
+        ):
+            if signal.topic in topics or reported.covers(signal.topic, signal.gauge.series):
+                continue
+            topics.add(signal.topic)
+            host = next((incident for incident in reversed(hosts) if self._belongs(signal, incident, fresh)), fresh)
+            if host is fresh or signal.topic not in reported.slices:
+                host.episodes.append(Episode(signal, self._settings.severity(signal.rule)))
+                self.eventful.add(day)
+        if fresh.episodes:
+            self.incidents.append(fresh)
 
-def _close(
-    timeline: Timeline, model: Model, incident: Incident, day: int, accepted_levels: set[tuple[str, str | None]]
-) -> None:
-    episodes = incident.open_episodes
-    for episode in episodes:
-        signal = episode.signal
-        start = signal.comparison.now[0]
-        if _is_accepted(timeline, model, episode, timeline.history.days[day]):
-            episode.closed, episode.closed_by = day, "acceptance"
-            if signal.rule in _STANDING:
-                accepted_levels.add(_topic(signal))
-            else:
-                timeline.set_aside(range(start), signal.label)
-        elif (recovered := signal.recovery(day)) is not None:
-            episode.closed, episode.closed_by = day, "recovery"
-            if signal.rule not in _STANDING and (recovered - start <= SHORT_SPELL_DAYS or signal.label):
-                timeline.set_aside(
-                    range(start, recovered), None if recovered - start <= SHORT_SPELL_DAYS else signal.label
-                )
-    accepted = [e.signal for e in episodes if e.closed_by == "acceptance" and e.signal.rule not in _STANDING]
-    if accepted and not incident.open_episodes:
-        # The side effects of what was accepted are part of the new level too.
-        timeline.set_aside(range(min(signal.comparison.now[0] for signal in accepted)))
-
-
-def _open(timeline: Timeline, model: Model, incidents: list[Incident], signals: Iterable[Signal], day: int) -> None:
-    slices = timeline.history.slices
-    taken = defaultdict(list)
-    for episode in (episode for incident in incidents for episode in incident.open_episodes):
-        taken[_topic(episode.signal)].append(slices[episode.signal.series])
-    hosts = [incident for incident in incidents if incident.open_episodes]
-    fresh, reported = Incident(day), set()
-    # The slice with the most evidence explains a change best. Of equals, the broadest is first.
-    for signal in sorted(signals, key=lambda s: (-round(s.strength, 3), s.series, s.rule, s.label or "")):
-        topic = _topic(signal)
-        if topic in reported or any(slices[signal.series].overlaps(other) for other in taken[topic]):
-            continue
-        reported.add(topic)
-        host = next((incident for incident in reversed(hosts) if _belongs(signal, incident)), fresh)
-        if host is fresh or not taken[topic]:
-            host.episodes.append(Episode(signal, model.alerts.severity(signal.rule)))
-    if fresh.episodes:
-        incidents.append(fresh)
-
-
-def _belongs(signal: Signal, incident: Incident) -> bool:
-    """It began with the incident, though it may have taken longer to become significant."""
-    if signal.rule in _STANDING:
-        return incident.opened >= signal.comparison.now[0]
-    changes = [e.signal for e in incident.episodes if e.signal.rule not in _STANDING]
-    if not changes:
-        return False
-    start = min(change.comparison.now[0] for change in changes)
-    return signal.day - incident.opened <= 1 or signal.was_there_from(start) or signal.was_there_from(incident.opened)
+    def _belongs(self, signal: Signal, incident: Incident, fresh: Incident) -> bool:
+        """It began with the incident or with its worsening, though it may have taken longer to become significant."""
+        last_turn = incident.lead.day if incident.worsening else incident.opened
+        if signal.rule in STANDING_RULES:
+            return last_turn >= signal.start
+        starts = [change.start for change in incident.signals if change.rule not in STANDING_RULES]
+        # A change that began late in a day shows its side effects on the next. Something stronger is news of its own.
+        is_lesser = signal.strength <= incident.lead.strength or signal.gauge.label == incident.lead.gauge.label
+        return bool(starts) and (
+            signal.day - last_turn <= (1 if is_lesser and not fresh.episodes else 0)
+            or any(
+                signal.was_there(self._timeline.days(signal.gauge.kind, 0, start - 1)[-BASELINE_DAYS:], start)
+                for start in {min(starts), incident.opened, last_turn}
+            )
+        )

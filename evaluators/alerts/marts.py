@@ -6,16 +6,22 @@ from math import isfinite
 import numpy as np
 
 from evaluators.alerts.diagnosis import Diagnosis
+from evaluators.alerts.incident import Episode
+from evaluators.alerts.phrases import evidence
 from evaluators.alerts.wording import explain
 from evaluators.metrics.tables import Row
 
 TABLES = ("fct_alerts", "fct_incidents", "fct_incident_classes", "fct_incident_confusions", "fct_incident_inputs")
 
 
+def incident_id(model_name: str, key: object) -> str:
+    return f"{model_name}:{key}"
+
+
 def incident_rows(
     model_name: str, diagnosis: Diagnosis, inputs: list[Row], notes: Sequence[str]
 ) -> dict[str, list[Row]]:
-    incident, history, comparison = diagnosis.incident, diagnosis.history, diagnosis.comparison
+    incident, history, windows = diagnosis.incident, diagnosis.history, diagnosis.windows
     days = history.days
 
     def day(place: int | None) -> object:
@@ -27,48 +33,61 @@ def incident_rows(
         **verdict,
         "severity": incident.severity,
         "opened_on": days[incident.opened],
+        "worsened_on": day(incident.lead.day if incident.worsening else None),
+        "judged_through": days[(windows["latest"] or windows["after"])[-1]],
         "closed_on": day(incident.closed),
         "label": next(iter(diagnosis.classes), None),
         "taxonomy_node": diagnosis.node,
-        "before_start": day(min(comparison.before, default=None)),
-        "before_end": day(max(comparison.before, default=None)),
-        "after_start": days[comparison.now[0]],
-        "after_end": days[comparison.now[-1]],
+        "before_start": day(min(windows["before"], default=None)),
+        "before_end": day(max(windows["before"], default=None)),
+        "after_start": days[windows["after"][0]],
+        "after_end": days[windows["after"][-1]],
     }
     if diagnosis.is_scored:
-        (before, after), mix = diagnosis.macro, diagnosis.mix_effect
-        summary |= {"macro_f1_before": before, "macro_f1_after": after, "mix_effect": mix}
-        summary["model_effect"] = None if mix is None else after - before - mix
-    episodes: list[Row] = [
-        {
-            **history.slices[episode.signal.series]._asdict(),
-            **verdict,
-            **{name: getattr(episode.signal, name) for name in ("rule", "label", "baseline", "observed", "evidence")},
-            "severity": episode.severity,
-            "opened_on": days[episode.signal.day],
-            "closed_on": day(episode.closed),
-            "closed_by": episode.closed_by,
-        }
-        for episode in incident.episodes
-    ]
-    confusions: list[Row] = [pair._asdict() for pair in diagnosis.confusions]
+        scores, mix = diagnosis.scores, diagnosis.mix_effect
+        figures = {f"macro_f1_{name}": scores[name].macro_f1 for name in windows if name in scores}
+        figures |= {} if mix is None else {"mix_effect": mix, "model_effect": diagnosis.change - mix}
+        summary |= {name: _number(value) for name, value in figures.items()}
+    episodes = [verdict | _episode(episode, diagnosis) for episode in incident.episodes]
+    confusions: list[Row] = [pair._asdict() for pair in diagnosis.grown_confusions]
     contents: list[list[Row]] = [episodes, [summary], _classes(diagnosis), confusions, inputs]
-    key = {"incident_id": f"{model_name}:{days[incident.opened]}", "model_name": model_name}
+    key = {"incident_id": incident_id(model_name, days[incident.opened]), "model_name": model_name}
     return {table: [key | dict(row) for row in rows] for table, rows in zip(TABLES, contents, strict=True)}
+
+
+def _episode(episode: Episode, diagnosis: Diagnosis) -> Row:
+    signal, days = episode.signal, diagnosis.history.days
+    latest = signal.latest(diagnosis.last_day) if episode.closed is None else []
+    return {
+        **signal.slice._asdict(),
+        "rule": signal.rule,
+        "label": signal.gauge.label,
+        "figure": signal.gauge.figure,
+        "baseline": _number(signal.baseline),
+        "observed": _number(signal.observed),
+        "latest": _number(signal.gauge.level(latest or signal.comparison.now, 1)) if episode.closed is None else None,
+        "evidence": evidence(signal, latest),
+        "severity": episode.severity,
+        "opened_on": days[signal.day],
+        "closed_on": None if episode.closed is None else days[episode.closed],
+        "closed_by": episode.closed_by,
+    }
 
 
 def _classes(diagnosis: Diagnosis) -> list[Row]:
     if not diagnosis.is_scored:
         return []
-    columns = {"contribution": diagnosis.contributions}
-    for name, (before, after) in {
-        "f1": diagnosis.levels("f1"),
-        "recall": diagnosis.levels("recall"),
-        "share": diagnosis.levels("true"),
-    }.items():
-        columns |= {f"{name}_before": before, f"{name}_after": after}
+    columns, labels = {"contribution": diagnosis.contributions}, diagnosis.scores["after"].labels
+    for window in ("before", "after"):
+        scores, shares = diagnosis.scores[window], diagnosis.shares("true", window)
+        columns |= {f"f1_{window}": scores.f1, f"recall_{window}": scores.recall}
+        columns |= {f"share_{window}": np.pad(shares, (0, len(labels) - len(shares)))}
+    is_shown = np.isfinite(columns["f1_before"]) | np.isfinite(columns["f1_after"]) | (columns["contribution"] != 0)
     return [
-        {"label": diagnosis.history.labels[place]}
-        | {name: float(values[place]) if isfinite(values[place]) else None for name, values in columns.items()}
-        for place in np.flatnonzero(np.isfinite(columns["f1_before"]) | np.isfinite(columns["f1_after"]))
+        {"label": labels[place]} | {name: _number(values[place]) for name, values in columns.items()}
+        for place in np.flatnonzero(is_shown)
     ]
+
+
+def _number(value: float) -> float | None:
+    return float(value) if isfinite(value) else None

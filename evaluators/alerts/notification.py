@@ -1,47 +1,98 @@
-"""Telling people, once per incident and channel."""
+"""Telling people: once per incident and channel, and again when it gets clearly worse."""
 
 import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
+from typing import Any
+from urllib.parse import quote
 
-from evaluators.config.alerts import Channel
+from evaluators.config.alerts import HEALTH_RULES, RESTATEMENT, SEVERITIES, Channel
 from evaluators.digest import digest
 from evaluators.metrics.tables import Row
-
-# Late labels can move an incident's start by up to the longest window that raises one.
-RESTATEMENT = timedelta(7)
 
 
 @dataclass(frozen=True)
 class Notice:
-    """An open incident. `subjects` are its labels, with '' for the averages."""
+    """An incident. `subjects` are its labels, with '' for the averages."""
 
     incident: Row
     subjects: frozenset[str]
-    last_day: date
+    last_day: date | None
+
+    @property
+    def health_rule(self) -> str | None:
+        return cause if (cause := self.incident["likely_cause"]) in HEALTH_RULES else None
+
+    def is_filed_as(self, told: Row) -> bool:
+        return bool((self.incident["opened_on"], self.health_rule) == (told["opened_on"], told["health_rule"]))
 
     def repeats(self, told: Row, others: Iterable["Notice"]) -> bool:
         """Whether an earlier notification was about this incident, however it has since been restated."""
-        opened = self.incident["opened_on"]
-        if opened == told["opened_on"]:
+        if self.is_filed_as(told):
             return True
-        if any(other.incident["opened_on"] == told["opened_on"] for other in others):
-            return False  # that incident is still there under its own start
+        if self.health_rule or told["health_rule"] or any(other.is_filed_as(told) for other in others):
+            return False
+        opened = self.incident["opened_on"]
         is_near = told["opened_on"] - RESTATEMENT <= opened <= told["last_open_on"] + RESTATEMENT
         return is_near and (
             abs(opened - told["opened_on"]).days <= 1 or bool(self.subjects & set(json.loads(told["subjects"])))
         )
 
-    def record(self, channel: str) -> Row:
+    def is_worse_than(self, told: Row) -> bool:
+        """It is more severe, or has worsened after the last day whose figures the message gave."""
+        incident = self.incident
+        is_graver = SEVERITIES.index(incident["severity"]) > SEVERITIES.index(told["severity"])
+        return is_graver or bool(incident["worsened_on"] and incident["worsened_on"] > told["judged_through"])
+
+    def record(self, channel: str, told: Row | None = None) -> Row:
+        """With `told`, nothing new has been sent, and that record follows the incident."""
+        said = told or self.incident
         return {
             "model_name": self.incident["model_name"],
             "channel": channel,
             "opened_on": self.incident["opened_on"],
             "last_open_on": self.last_day,
             "subjects": json.dumps(sorted(self.subjects)),
+            "health_rule": self.health_rule,
+            "severity": said["severity"],
+            "judged_through": said["judged_through"],
         }
+
+    def title(self, is_repeat: bool) -> str:
+        incident = self.incident
+        what = f"{incident['likely_cause'].replace('_', ' ')} since {incident['opened_on']}"
+        return (
+            f"classwatch {incident['severity']}: {incident['model_name']}, {what}{', now worse' if is_repeat else ''}"
+        )
+
+    def body(self, report_url: str | None) -> str:
+        own = self.incident["incident_id"]
+        link = [f"{report_url.partition('#')[0]}#incident={quote(own, safe='')}"] if report_url else []
+        return "\n".join([self.incident["message"], "", f"Incident: {own}", *link])
+
+
+def problem_of(channel: Channel) -> str | None:
+    """Why nothing could be sent to it, if that can be told without sending. The reason never holds the URL."""
+    if not os.environ.get(channel.url_env):
+        return f"the environment variable {channel.url_env} is not set"
+    return None if _services(channel) else f"{channel.url_env} does not hold an Apprise URL"
+
+
+def _services(channel: Channel) -> dict[str, Any]:
+    import logging
+
+    import apprise
+
+    # Apprise's own warnings can quote the URL.
+    library_log = logging.getLogger("apprise")
+    library_log.propagate = False
+    library_log.addHandler(logging.NullHandler())
+    services = apprise.Apprise()
+    if not services.add(os.environ[channel.url_env]):
+        return {}
+    return {digest(service.url(privacy=True), service.url_id()): service for service in services}  # type: ignore[no-untyped-call]
 
 
 def send(channel: Channel, title: str, body: str, severity: str, reached: set[str]) -> str | None:
@@ -50,24 +101,14 @@ def send(channel: Channel, title: str, body: str, severity: str, reached: set[st
     A variable may hold several URLs. Those that have a key in `reached` are skipped, and the others join it as they
     accept the message.
     """
-    import logging
-
     import apprise
 
-    urls = os.environ.get(channel.url_env)
-    if not urls:
-        return f"the environment variable {channel.url_env} is not set"
-    # Apprise's own warnings can quote the URL.
-    library_log = logging.getLogger("apprise")
-    library_log.propagate = False
-    library_log.addHandler(logging.NullHandler())
-    services = apprise.Apprise()
-    if not services.add(urls):
-        return f"{channel.url_env} does not hold an Apprise URL"
+    if problem := problem_of(channel):
+        return problem
     kind = {"info": apprise.NotifyType.INFO, "warning": apprise.NotifyType.WARNING}.get(
         severity, apprise.NotifyType.FAILURE
     )
-    keyed = {digest(service.url(privacy=True), service.url_id()): service for service in services}  # type: ignore[no-untyped-call]
+    keyed = _services(channel)
     for key in keyed.keys() - reached:
         service = keyed[key]
         if service.overflow_mode == apprise.OverflowMode.UPSTREAM:  # which leaves a long message to be refused

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from evaluators.cli import digest, outputs, project, score, setup
+from evaluators.cli import alerts, digest, outputs, project, score, setup
 from evaluators.cli.terminal import complain
 from evaluators.errors import InputError, WarehouseError
 
@@ -20,6 +20,7 @@ app.command()(setup.demo)
 app.command()(setup.init)
 app.command()(setup.check)
 app.command()(project.run)
+app.command()(alerts.alerts)
 app.command()(score.score)
 app.command()(project.compare)
 app.command()(outputs.report)

@@ -39,16 +39,19 @@ def init(
 
 def check(config: Config = DEFAULT_CONFIG) -> None:
     """Validate the settings and sources, and show how they were understood. Writes nothing."""
-    from evaluators.commands.check import HELD_BACK, SET_ASIDE, inspect_project
+    from evaluators.commands.check import HELD_BACK, NO_EFFECT, SET_ASIDE, inspect_project
     from evaluators.config.load import load_project
     from evaluators.scoring.display import plain
 
     with progress():
         inspections = inspect_project(load_project(config))
     console = results()
-    faulty = {name for name, (facts, _) in inspections.items() if {SET_ASIDE, HELD_BACK} & dict(facts).keys()}
+    faults = {SET_ASIDE: "partly held back", HELD_BACK: "partly held back", NO_EFFECT: "a setting has no effect"}
+    faulty = {
+        name: faults[topic] for name, (facts, _) in inspections.items() for topic, _ in facts[::-1] if topic in faults
+    }
     for name, (facts, problem) in inspections.items():
-        state = "blocked" if problem else "partly held back" if name in faulty else "ok"
+        state = "blocked" if problem else faulty.get(name, "ok")
         console.print(plain(f"{name}: {state}", "bold"))
         for topic, fact in facts:
             console.print(plain(f"  {topic:<17}{fact}"))

@@ -7,7 +7,7 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from evaluators.config.alerts import SEVERITIES, Severity
+from evaluators.config.alerts import HEALTH_CHECKS, SEVERITIES, Severity
 from evaluators.config.project import Project
 from evaluators.dialect import DUCKDB
 from evaluators.metrics.tables import Row
@@ -15,7 +15,7 @@ from evaluators.metrics.workbench import fetch
 from evaluators.scoring.display import decimal, plain, show, table
 from evaluators.state.run import Record
 
-_STYLES = {"info": "cyan", "warning": "yellow", "critical": "bold red"}
+STYLES = {"info": "cyan", "warning": "yellow", "critical": "bold red"}
 INCIDENTS_SHOWN = 5
 
 
@@ -53,6 +53,7 @@ def _sections(
                 "" if row["weakest_class"] is None else f"{row['weakest_class']} ({decimal(row['weakest_f1'])})",
             ]
             for row in models
+            if row["last_day"]
         ],
         text_columns=(0, 5),
     )
@@ -61,7 +62,7 @@ def _sections(
         state = "too few labels" if state == "no labels" and row["advice"] else state
         lines = Text("\n").join(_notes(marts, row))
         yield Text.assemble(
-            plain(row["model_name"], "bold"), ": ", (state, _STYLES.get(state, "")), "\n" * bool(lines), lines
+            plain(row["model_name"], "bold"), ": ", (state, STYLES.get(state, "")), "\n" * bool(lines), lines
         )
     read = sum(record.rows_read for record in records.values())
     restated = sum(record.days_restated for record in records.values())
@@ -85,12 +86,13 @@ def _notes(marts: duckdb.DuckDBPyConnection, model: Row) -> Iterator[Text]:
             f"  {model['primary_average'].capitalize()} F1 {model['primary_f1']:.3f}{change}, "
             f"with {model['label_coverage']:.0%} of rows labelled."
         )
-    incidents = fetch(marts, f"from fct_incidents where {of_model} and closed_on is null order by opened_on desc")
+    order = f"list_position({list(SEVERITIES)}, severity) desc, opened_on desc"
+    incidents = fetch(marts, f"from fct_incidents where {of_model} and closed_on is null order by {order}")
     for incident in incidents[:INCIDENTS_SHOWN]:
         heading = f"  {incident['severity']} since {incident['opened_on']}, {incident['likely_cause']}: "
-        yield Text.assemble((heading, _STYLES[incident["severity"]]), plain(incident["message"]))
+        yield Text.assemble((heading, STYLES[incident["severity"]]), plain(incident["message"]))
     if incidents[INCIDENTS_SHOWN:]:
-        yield Text(f"  {len(incidents) - INCIDENTS_SHOWN} older incidents are open too.")
+        yield Text(f"  {len(incidents) - INCIDENTS_SHOWN} more incidents are open: `classwatch alerts` lists them.")
     if model["advice"]:
         yield plain(f"  {model['advice']}")
     # A day that still waits for its labels is no news when the headline is from before it.
@@ -102,4 +104,5 @@ def _notes(marts: duckdb.DuckDBPyConnection, model: Row) -> Iterator[Text]:
         "'class_distribution')) or check_name = 'quarantine') "
         "qualify row_number() over (partition by check_name order by day desc) = 1 order by check_name",
     ):
-        yield plain(f"  check {check['check_name']}, {check['day']}: {check['message']}", "dim")
+        if HEALTH_CHECKS.get(check["check_name"]) not in {incident["likely_cause"] for incident in incidents}:
+            yield plain(f"  check {check['check_name']}, {check['day']}: {check['message']}", "dim")

@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from evaluators.alerts.notification import problem_of
 from evaluators.config.project import Model, Project
 from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError, listing
@@ -22,9 +23,10 @@ from evaluators.metrics.misreadings import check_overlap, why_no_headline
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.templates import macro
+from evaluators.pipeline.alert_settings import unknown_names
 from evaluators.sources.kpis import read_kpis
 from evaluators.sources.labels import check_weight_column, label_roles, select_labels
-from evaluators.sources.log import Log, roles
+from evaluators.sources.log import Log, field_name, roles
 from evaluators.sources.parts import PartDay, check_parts, survey_parts
 from evaluators.sources.side_files import load_scheme
 from evaluators.sources.source import Source
@@ -35,6 +37,8 @@ from evaluators.warehouse.connect import connect
 Fact = tuple[str, str]
 # Topics of faults that a run would work around.
 SET_ASIDE, HELD_BACK = "set aside", "held back"
+# The topic of a setting that would do nothing.
+NO_EFFECT = "no effect"
 
 
 def inspect_project(project: Project) -> dict[str, tuple[list[Fact], str | None]]:
@@ -77,7 +81,10 @@ def _inspect(run: Run, name: str) -> Iterator[Fact]:
     if labels := open_labels(run, name):
         check_weight_column(log, labels)
         yield from _label_facts(run, name, labels)
-    yield from _class_facts(run, name, scheme)
+    yield from _class_facts(run, name, scheme, _segment_values(log, days))
+    for channel in run.project.notify:
+        if name in (channel.models or [name]) and (problem := problem_of(channel)):
+            yield NO_EFFECT, f"Nobody would be notified, as {problem}."
     for optional in (
         _feature_facts(run, log, max((day.day, day.part) for day in days if day.day)[1]),
         _kpi_facts(run, model),
@@ -184,7 +191,18 @@ def _kpi_facts(run: Run, model: Model) -> Iterator[Fact]:
         yield "kpis", listing(figures)
 
 
-def _class_facts(run: Run, name: str, scheme: Scheme) -> Iterator[Fact]:
+def _segment_values(log: Log, days: list[PartDay]) -> dict[str, list[str]]:
+    """Only where a mute names a segment, since it takes one more pass over the log."""
+    source, found = extents(days), dict[str, list[str]]()
+    for segment in log.model.segments if any(mute.segment for mute in log.model.alerts.mute) else ():
+        logged = log_rows(log, source, f"{field_name('segment', segment)} as value")
+        values = f"select distinct value from ({logged}) as logged"
+        with log.source.errors():
+            found[segment] = [row["value"] or "(none)" for row in log.tables(source[min(source)].parts)[0].run(values)]
+    return found
+
+
+def _class_facts(run: Run, name: str, scheme: Scheme, segments: dict[str, list[str]]) -> Iterator[Fact]:
     engine, accepted = run.engine, run.project.models[name].accept_days
     # Late labels have no day here, and are judged together, as those of a day before all others.
     cells = f"(select * replace (coalesce(day, date '{date.min}') as day) from inspected)"
@@ -225,3 +243,5 @@ def _class_facts(run: Run, name: str, scheme: Scheme) -> Iterator[Fact]:
         )
     for finding in filter(None, scheme.findings(vocabulary.labels).values()):
         yield "note", finding
+    if unknown_name := unknown_names(run.project.models[name].alerts, scheme, vocabulary.labels, segments):
+        yield NO_EFFECT, unknown_name

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import PositiveInt
@@ -78,6 +79,7 @@ class Project:
     warehouse: Warehouse = field(default_factory=Warehouse)
     output: Path = Path("output")
     notify: list[Channel] = field(default_factory=list)
+    report_url: str | None = None
     # Set by the loader: the folder of the settings file.
     root: Path = field(default=Path(), metadata={"hidden": True})
 
@@ -93,6 +95,8 @@ class Project:
             raise InputError(f"renamed_from names '{taken[0]}', which another model, or this one, still uses")
         for channel in self.notify:
             self.select(channel.models or [])
+        if self.report_url and not urlsplit(self.report_url).scheme:
+            raise InputError("report_url is where people open report.html, such as https://bi.example.com/report.html")
 
     @property
     def output_folder(self) -> Path:

@@ -1,7 +1,7 @@
 """The dbt kernel and marts, run on in-memory DuckDB for one batch of cells."""
 
+from collections.abc import Mapping
 from datetime import date
-from typing import Any
 
 import duckdb
 
@@ -13,17 +13,42 @@ from evaluators.metrics.labels import Vocabulary
 from evaluators.metrics.misreadings import check_labels, check_overlap
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.tables import KERNEL_INPUTS, schemas
+from evaluators.metrics.tables import KERNEL_INPUTS, Row, schemas
 from evaluators.metrics.templates import dbt_model
 from evaluators.metrics.windows import ClassLists, Window, WindowPlan, taxonomy_tables
 from evaluators.metrics.workbench import fetch, put
 
 
-class Kernel:
-    """Scores `raw`, a relation shaped like `raw_cells` whose rows all fall on one day.
+class Models:
+    """The kernel's models, built when first asked for, as temporary tables under their dbt names."""
 
-    Models are built when first asked for, as temporary tables under their dbt names.
-    """
+    def __init__(self, connection: duckdb.DuckDBPyConnection, inputs: Mapping[str, list[Row]], holds: set[str]) -> None:
+        """Inputs that are not given must be in the connection already. It has the cells as `kernel_cells`."""
+        self.connection, self._holds, self._built = connection, frozenset({*holds, "weights"}), {"kernel_cells"}
+        for table, rows in inputs.items():
+            schema = schemas(KERNEL_INPUTS)[table]
+            if rows:
+                put(connection, schema, rows)
+            else:  # a view lets the planner drop the joins to it
+                connection.execute(f"create or replace temp view {table} as {schema.select([], DUCKDB)}")
+
+    def build(self, name: str) -> None:
+        if name in self._built:
+            return
+        model = dbt_model(name, self._holds)
+        for parent in model.parents:
+            self.build(parent)
+        kind = "view" if model.is_view else "table"
+        self.connection.execute(f"create or replace temp {kind} {name} as {model.sql}")
+        self._built.add(name)
+
+    def rows(self, name: str) -> list[Row]:
+        self.build(name)
+        return fetch(self.connection, f"select * from {name}")
+
+
+class Kernel(Models):
+    """Scores `raw`, a relation shaped like `raw_cells` whose rows all fall on one day."""
 
     def __init__(
         self,
@@ -34,8 +59,6 @@ class Kernel:
         day: date,
         known: Vocabulary | None = None,
     ) -> None:
-        self.connection = connection
-        self._built = {"kernel_cells"}
         relabelling = Relabelling(connection, raw, scheme, known)
         self.vocabulary, scheme = relabelling.vocabulary, relabelling.scheme
         if known is None:  # stored days were judged as they were counted
@@ -61,25 +84,5 @@ class Kernel:
         plan = WindowPlan(dictionary)
         window = Window("day", day, ClassLists(scheme, self.pool).on(day))
         plan.add(slicing.model_name, scheme, "macro", [window])
-        self._holds = frozenset({*plan.holds, "weights"})
-        tables = plan.tables | dict(taxonomy_tables(slicing.model_name, scheme, labels, dictionary))
-        for table, rows in (tables | dictionary.take_added()).items():
-            schema = schemas(KERNEL_INPUTS)[table]
-            if rows:
-                put(connection, schema, rows)
-            else:  # a view lets the planner drop the joins to it
-                connection.execute(f"create or replace temp view {table} as {schema.select([], DUCKDB)}")
-
-    def build(self, name: str) -> None:
-        if name in self._built:
-            return
-        model = dbt_model(name, self._holds)
-        for parent in model.parents:
-            self.build(parent)
-        kind = "view" if model.is_view else "table"
-        self.connection.execute(f"create or replace temp {kind} {name} as {model.sql}")
-        self._built.add(name)
-
-    def rows(self, name: str) -> list[dict[str, Any]]:
-        self.build(name)
-        return fetch(self.connection, f"select * from {name}")
+        trees = dict(taxonomy_tables(slicing.model_name, scheme, labels, dictionary))
+        super().__init__(connection, plan.tables | trees | dictionary.take_added(), plan.holds)

@@ -11,11 +11,17 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, xlogy
 
 Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 Tally = NDArray[np.float64]  # shape (4, days, columns)
 
 # Even where a short history shows no wobble, this much of the variance is taken to be estimated from it.
-_LEAST_ESTIMATED_SHARE = 0.6
-MIN_HISTORY_DAYS = 3
+_LEAST_ESTIMATED_SHARE = 0.8
+# Wobbles are standard deviations of a rate's log-odds. A young model is taken to have this one, as if from the
+# days that it lacks.
+_ASSUMED_WOBBLE, _ASSUMED_DAYS = 0.1, 6
+# How far a kind of day that has never been seen, such as a first weekend, may be from the others.
+_UNSEEN_WOBBLE = 0.4
 
 
 def divide(numerator: NDArray[Any], denominator: NDArray[Any] | float) -> Floats:
@@ -34,6 +40,12 @@ def f1_of_jaccard(jaccard: Floats) -> Floats:
     return 2 * jaccard / (1 + jaccard)
 
 
+def effective_rows(tally: Tally) -> Floats:
+    """How many rows of equal weight the tally is worth."""
+    hits, misses, hits_squared, misses_squared = tally.sum(axis=1)
+    return np.nan_to_num(divide((hits + misses) ** 2, hits_squared + misses_squared))
+
+
 @dataclass(frozen=True)
 class Change:
     # The signed root of the likelihood ratio: a z-score for sampling error alone.
@@ -42,38 +54,55 @@ class Change:
     p_value: Floats
 
 
-def compare(before: Tally, now: Tally, history: Tally) -> Change:
-    """`history` are the days from which the wobble is estimated."""
-    earlier, later = before.sum(axis=1), now.sum(axis=1)
-    hits, misses, hits_squared, misses_squared = earlier + later
-    pooled = divide(hits, hits + misses)
-    spread = pooled * (1 - pooled)
-    # Rows per unit of weight: 1 without weights, and less the more unequal they are.
-    scale = divide(spread * (hits + misses), (1 - pooled) ** 2 * hits_squared + pooled**2 * misses_squared)
+def evidence(before: Tally, now: Tally) -> Floats:
+    pooled, scale = _pool(before, now)
     deviance = np.zeros_like(pooled)
-    for window in (earlier, later):
-        for count, expected in ((window[0], pooled), (window[1], 1 - pooled)):
-            deviance += 2 * xlogy(count, divide(count, expected * (window[0] + window[1])))
-    evidence = np.sign(rate(now) - rate(before)) * np.sqrt(np.maximum(scale * deviance, 0))
-
-    days = (history[0] + history[1] > 0).sum(axis=0)
-    usual = rate(history)
-    sampling = usual * (1 - usual) * sum(divide(1 / scale, w[0] + w[1]) for w in (earlier, later))
-    wobble = _wobble(history, scale) * (_concentration(before) + _concentration(now))
-    inflation = 1 + np.nan_to_num(divide(wobble, sampling))
-    freedom = (days - 1) / np.maximum(1 - 1 / inflation, _LEAST_ESTIMATED_SHARE) ** 2
-    p_value = stdtr(np.maximum(freedom, 1), -np.abs(evidence) / np.sqrt(inflation))
-    is_known = (days >= MIN_HISTORY_DAYS) & np.isfinite(p_value)
-    return Change(np.nan_to_num(evidence), np.where(is_known, p_value, 1.0))
+    for hits, misses in (before[:2].sum(axis=1), now[:2].sum(axis=1)):
+        for count, expected in ((hits, pooled), (misses, 1 - pooled)):
+            deviance += 2 * xlogy(count, divide(count, expected * (hits + misses)))
+    return np.asarray(np.nan_to_num(np.sign(rate(now) - rate(before)) * np.sqrt(np.maximum(scale * deviance, 0))))
 
 
-def _wobble(history: Tally, scale: Floats) -> Floats:
-    """The variance of the true daily rate: DerSimonian and Laird's estimate."""
-    sizes, usual = history[0] + history[1], rate(history)
-    scatter = np.nansum(sizes * (divide(history[0], sizes) - usual) ** 2, axis=0)
-    by_chance = ((sizes > 0).sum(axis=0) - 1) * usual * (1 - usual) / scale
-    excess = divide(scatter - by_chance, sizes.sum(axis=0) * (1 - _concentration(history)))
-    return np.maximum(np.nan_to_num(excess), 0)
+def evidence_against(level: Floats, now: Tally) -> Floats:
+    """A level that is known exactly is one that a great many rows like these have shown."""
+    weight, squares = now[:2].sum(axis=(0, 1)), now[2:].sum(axis=(0, 1))
+    exact = np.array([level * weight, (1 - level) * weight, level * squares, (1 - level) * squares])
+    return evidence(1e6 * exact[:, None], now)
+
+
+def compare(before: Tally, now: Tally, history: Tally, groups: Ints, unseen: float = 0) -> Change:
+    """The wobble is that of `history`'s days within their `groups`. `unseen` is the share of `now` that is of a
+    kind of day which `before` lacks."""
+    found, (pooled, scale) = evidence(before, now), _pool(before, now)
+    sampling = sum(divide(1 / scale, pooled * (1 - pooled) * side[:2].sum(axis=(0, 1))) for side in (before, now))
+    wobble, freedom = _wobble(history, groups, scale)
+    wobble *= _concentration(before) + _concentration(now)
+    variance = sampling + wobble + (_UNSEEN_WOBBLE * unseen) ** 2
+    freedom /= (np.maximum(wobble, _LEAST_ESTIMATED_SHARE * (sampling + wobble)) / variance) ** 2
+    return Change(found, np.nan_to_num(stdtr(freedom, -np.abs(found) * np.sqrt(sampling / variance)), nan=1))
+
+
+def _pool(before: Tally, now: Tally) -> tuple[Floats, Floats]:
+    """The rate of both together, and their rows per unit of weight: 1 without weights, and less if unequal."""
+    hits, misses, hits_squared, misses_squared = before.sum(axis=1) + now.sum(axis=1)
+    pooled = divide(hits, hits + misses)
+    variance = (1 - pooled) ** 2 * hits_squared + pooled**2 * misses_squared
+    return pooled, divide(pooled * (1 - pooled) * (hits + misses), variance)
+
+
+def _wobble(history: Tally, groups: Ints, scale: Floats) -> tuple[Floats, Floats]:
+    """The variance of the true daily log-odds, by DerSimonian and Laird, and its degrees of freedom."""
+    members = (np.unique(groups)[:, None] == groups).astype(np.float64)
+    sizes = history[0] + history[1]
+    totals = members @ sizes
+    usual = np.nan_to_num(divide(members @ history[0], totals))
+    spread = usual * (1 - usual)
+    scatter = divide(scale * (history[0] - sizes * (members.T @ usual)) ** 2, sizes * (members.T @ spread))
+    freedom = ((members @ (sizes > 0) - 1) * (spread > 0)).sum(axis=0)
+    sensitivity = scale * np.nansum(spread * (totals - divide(members @ sizes**2, totals)), axis=0)
+    found = np.maximum(np.nan_to_num(divide(np.nansum(scatter, axis=0) - freedom, sensitivity)), 0)
+    assumed = np.maximum(_ASSUMED_DAYS - freedom, 0)
+    return (freedom * found + assumed * _ASSUMED_WOBBLE**2) / (freedom + assumed), freedom + assumed
 
 
 def _concentration(tally: Tally) -> Floats:

@@ -1,9 +1,13 @@
-"""Find and explain each changed model's incidents, and fill its review queue."""
+"""Find and explain each changed model's incidents, note its health, and fill its review queue."""
 
+import json
 import logging
 from datetime import date
 
+from evaluators.config.alerts import AlertSettings
 from evaluators.digest import digest
+from evaluators.pipeline.alert_settings import in_force, with_class_names
+from evaluators.pipeline.health import note_health
 from evaluators.pipeline.review import refresh_queue
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
@@ -16,33 +20,39 @@ def alert(run: Run) -> None:
     for name in run.records:
         with run.guard(name):
             refresh_queue(run, name)
+        with run.guard(name):
+            note_health(run, name)
 
 
 def _alert(run: Run, name: str) -> None:
-    model, memos, today = run.project.models[name], Memos(run.engine, name), run.today
-    settings = digest(model.alerts, model.class_weights)
-    scored = Marks(run.engine, name, "score").done
+    model, today, settings = run.project.models[name], run.today, in_force(run, name)
+    memos, scored = Memos(run.engine, name), Marks(run.engine, name, "score").done
     wanted = {day: digest(mark, settings, day < today) for day, mark in scored.items()}
-    inputs = digest(memos.get("scored from"), wanted, [accepted.on <= today for accepted in model.alerts.accept])
+    has_begun = [accepted.on and accepted.on <= today for accepted in settings.accept]
+    inputs = digest(memos.get("scored from"), wanted, has_begun, model.checks.label_delay_days, model.watch_columns)
     if scored and (memos.get("alerted from") != inputs or run.full_refresh):
         logger.info("Looking for incidents in %s", name)
         memos.set("alerted from", "")
-        _assess(run, name, wanted)
+        _assess(run, name, with_class_names(settings, run.scheme(name)), wanted)
         memos.set("alerted from", inputs)
 
 
-def _assess(run: Run, name: str, wanted: dict[date, str]) -> None:
-    from evaluators.pipeline.incidents import assess
+def _assess(run: Run, name: str, settings: AlertSettings, scored: dict[date, str]) -> None:
+    from evaluators.pipeline.headline import record_headline
+    from evaluators.pipeline.incidents import load_past, record_incidents
 
-    engine, marks = run.engine, Marks(run.engine, name, "alert")
+    marks, memos, days = Marks(run.engine, name, "alert"), Memos(run.engine, name), list(scored)
+    past = load_past(run, name, days)
+    # Later days can show that a day's labels were complete after all, with no change to its scores.
+    flags = dict(zip(days, past.history.is_well_labeled.tolist(), strict=True))
+    wanted = {day: digest(mark, flags[day]) for day, mark in scored.items()}
     # A day is judged only on the days up to it, so all before the first change are judged as they were.
     first_change = date.min if run.full_refresh else min(marks.outdated(wanted), default=date.max)
-    eventful = {
-        row["opened_on"] for row in engine.rows(f"select opened_on from fct_alerts where {engine.of_model(name)}")
-    }
-    quiet = {day for day in wanted if day < first_change} - eventful
+    eventful = set(map(date.fromisoformat, json.loads(memos.get("eventful days") or "[]")))
     rejudged = {day: wanted.get(day) for day in wanted.keys() | marks.days.keys() if day >= first_change}
     marks.begin(rejudged)
-    for table, rows in assess(run, name, list(wanted), quiet).items():
-        engine.write(table, engine.of_model(name), rows)
+    diagnoses, events = past.replay(settings, run.today, {day for day in days if day < first_change} - eventful)
+    record_incidents(run, name, diagnoses, first_change)
+    record_headline(run, name, past.history, diagnoses)
+    memos.set("eventful days", json.dumps(events, default=str))
     marks.finish(rejudged, run.id)

@@ -12,6 +12,7 @@ from evaluators.errors import InputError
 from evaluators.ingest.findings import SET_ASIDE
 from evaluators.ingest.history import History
 from evaluators.metrics.spellings import spelling_finding
+from evaluators.pipeline.alert_settings import unknown_names
 from evaluators.pipeline.relabel import SEGMENT_MERGES
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
@@ -58,9 +59,8 @@ def _inputs(run: Run, name: str) -> str:
     facts = memos.get("scored from"), memos.findings
     strays = _strays(history)
     block = record.status == "blocked" and record.message
-    return digest(
-        facts, strays, block, run.project.models[name].checks, run.through, run.today, run.full_refresh and run.id
-    )
+    settings = run.project.models[name].checks, run.project.models[name].alerts
+    return digest(facts, strays, block, settings, run.through, run.today, run.full_refresh and run.id)
 
 
 def _strays(history: History) -> dict[date, int]:
@@ -68,6 +68,9 @@ def _strays(history: History) -> dict[date, int]:
 
 
 def _checks(run: Run, name: str) -> Iterator["Check"]:
+    from evaluators.alerts.moves import vanished_labels
+    from evaluators.alerts.rhythm import overdue_from
+    from evaluators.pipeline.label_delay import label_delay
     from evaluators.quality import checks
     from evaluators.quality.overfitting import overfitting
     from evaluators.warehouse.history import load_class_days, slice_ids
@@ -77,28 +80,30 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
     if not (days := list(scored.done)) or len(days) < len(scored.days):
         return
     pooled = dict(list(slice_ids(engine, name, model.is_multilabel).items())[:1])
-    history, last = load_class_days(engine, days, pooled), days[-1]
+    history, last = load_class_days(engine, days, pooled, label_delay(run, name)), days[-1]
     volumes = engine.rows(f"select * from fct_volume where {of_model}")
     drift = engine.rows(f"select * from fct_distribution_drift where {of_model} and {POOLED} and period = 'day'")
 
     yield checks.finding("required_columns", "unreadable input", last, None, "critical")
-    yield from checks.volume_checks(volumes, days, run.through, run.today, model.checks)
-    yield from checks.label_checks(history, scheme)
+    yield from checks.volume_checks(volumes, days, run.today, model.checks)
+    logged = sorted(row["day"] for row in volumes if row["day"] and row["rows_read"]) or days
+    yield checks.freshness(logged[-1], overdue_from(logged, model.checks.max_age_days), run.through)
+    yield from checks.label_checks(history, scheme, vanished_labels(history, model.alerts.threshold("share_shift")))
     yield from checks.distribution_checks(history, scheme, drift, model.checks)
     for topic, text in (scheme.findings(set(history.labels)) | Memos(engine, name).findings).items():
         yield checks.finding(topic, "findings", last, text, "critical" if topic in SET_ASIDE else "warning")
     merges = json.loads(Memos(engine, name).get(SEGMENT_MERGES) or "{}")
-    for segment in model.segments:
-        values = engine.rows(
-            f"select distinct segment_value from fct_scorecard where {of_model} and segment_name = "
-            f"{engine.quote(segment)}"
-        )
-        alike = spelling_finding(
-            f"Values of '{segment}'", (row["segment_value"] for row in values), merges.get(segment)
-        )
-        if alike:
-            yield checks.finding("segment_case", "findings", last, alike)
-            break
+    segments: dict[str, list[str]] = {segment: [] for segment in model.segments}
+    for row in engine.rows(
+        f"select distinct segment_name, segment_value from fct_scorecard where {of_model} and "
+        f"{engine.among('segment_name', segments)}"
+    ):
+        segments[row["segment_name"]].append(row["segment_value"])
+    alike = (spelling_finding(f"Values of '{own}'", values, merges.get(own)) for own, values in segments.items())
+    if text := next(filter(None, alike), None):
+        yield checks.finding("segment_case", "findings", last, text)
+    if text := unknown_names(model.alerts, scheme, set(history.labels), segments):
+        yield checks.finding("alert_settings", "findings", last, text)
     if strays := _strays(History(engine, name)):
         yield checks.Check(
             "expired_rows",

@@ -1,16 +1,19 @@
-"""Tell each channel about the open incidents that it has not heard of."""
+"""Tell each channel about the open incidents that it has not heard of, or that have got clearly worse."""
 
 import logging
 
 from evaluators.alerts.notification import Notice, send
 from evaluators.config.alerts import SEVERITIES, Channel
+from evaluators.metrics.tables import Row
 from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
 
 
 def notify(run: Run) -> None:
-    run.each(_notify_all)
+    for name in run.records:
+        with run.guard(name):
+            _notify_all(run, name)
 
 
 def _notify_all(run: Run, name: str) -> None:
@@ -39,19 +42,31 @@ def _notify(run: Run, name: str, channel: Channel) -> None:
     where = f"{engine.of_model(name)} and split_part(channel, '#', 1) = {engine.quote(channel.url_env)}"
     told = engine.rows(f"select * from notifications where {where}")
     for notice in notices:
-        incident = notice.incident
-        if incident["closed_on"] or SEVERITIES.index(incident["severity"]) < SEVERITIES.index(channel.min_severity):
+        incident, earlier = notice.incident, [row for row in told if notice.repeats(row, notices)]
+        if incident["closed_on"]:
+            # Trouble with a model's health can come back on the day that it ended, and is then news again.
+            records = [] if notice.health_rule else earlier
+        elif SEVERITIES.index(incident["severity"]) >= SEVERITIES.index(channel.min_severity):
+            records = _tell(run, notice, channel, earlier)
+        else:
             continue
-        earlier = [row for row in told if notice.repeats(row, notices)]
-        reached, names = {row["channel"].partition("#")[2] for row in earlier}, [channel.url_env]
-        if "" not in reached:
-            title = (
-                f"classwatch {incident['severity']}: {name}, {incident['likely_cause'].replace('_', ' ')} "
-                f"since {incident['opened_on']}"
-            )
-            if failure := send(channel, title, incident["message"], incident["severity"], reached):
-                logger.warning("%s: a notification was not sent, as %s. The next run tries again.", name, failure)
-                names = [f"{channel.url_env}#{key}" for key in sorted(reached)]
-        if (records := list(map(notice.record, names))) != earlier:
+        if records != earlier:
             told = [row for row in told if row not in earlier] + records
             engine.write("notifications", where, told)
+
+
+def _tell(run: Run, notice: Notice, channel: Channel, earlier: list[Row]) -> list[Row]:
+    """The records of who has heard what."""
+    incident, heard = notice.incident, [row for row in earlier if not notice.is_worse_than(row)]
+    reached = {row["channel"].partition("#")[2] for row in heard}
+    if "" in reached:
+        return [notice.record(row["channel"], row) for row in heard]
+    outdated = [row for row in earlier if row not in heard]
+    title, body = notice.title(is_repeat=bool(outdated)), notice.body(run.project.report_url)
+    if failure := send(channel, title, body, incident["severity"], reached):
+        logger.warning(
+            "%s: a notification was not sent, as %s. The next run tries again.", incident["model_name"], failure
+        )
+        partly = [notice.record(f"{channel.url_env}#{key}") for key in sorted(reached)]
+        return [notice.record(row["channel"], row) for row in outdated] + partly
+    return [notice.record(channel.url_env)]

@@ -4,6 +4,7 @@ import logging
 from datetime import date, timedelta
 
 from evaluators.digest import digest
+from evaluators.pipeline.health import note_health
 from evaluators.pipeline.last_copy import note_tokens, refusal
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
@@ -15,6 +16,9 @@ DEFAULT_DETAIL_DAYS = 90
 
 def publish(run: Run) -> None:
     project = run.project
+    for name in run.records.keys() - run.models:  # it may have been blocked after the alert step
+        with run.guard(name):
+            note_health(run, name)
     stored = {
         row["model_name"] for row in run.engine.rows("select distinct model_name from marks where step = 'score'")
     }
@@ -31,6 +35,8 @@ def publish(run: Run) -> None:
         if cause := next(filter(None, (refusal(run.engine, places, name, held) for held in own)), None):
             if name in run.records:
                 run.record(name, status="blocked", message=f"{run.records[name].message or ''} {cause}".strip())
+                with run.guard(name):
+                    note_health(run, name)
             continue
         note_tokens(run.engine, places, name, list(own), own[name].token)
         editions |= own

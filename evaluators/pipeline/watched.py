@@ -18,7 +18,7 @@ def watched_inputs(run: Run, name: str, diagnosis: Diagnosis) -> tuple[list[Row]
     """Rows of fct_incident_inputs, and a sentence for each watched column that has gone missing."""
     if not diagnosis.classes:
         return [], []
-    history, label, last = diagnosis.history, diagnosis.classes[0], diagnosis.comparison.now[-1]
+    history, label, last = diagnosis.history, diagnosis.classes[0], diagnosis.windows["after"][-1]
     places, column = range(max(0, last - WEEK + 1), last + 1), history.labels.index(label)
     rows: list[Row] = []
     for place in places:
@@ -35,8 +35,8 @@ def watched_inputs(run: Run, name: str, diagnosis: Diagnosis) -> tuple[list[Row]
     engine, model = run.engine, run.project.models[name]
     if not model.watch_columns:
         return rows, []
-    compared = {"before": diagnosis.comparison.before, "now": diagnosis.comparison.now}
-    days = {history.days[place] for place in [*places, *compared["before"]]}
+    compared = {name: diagnosis.windows[name] for name in ("before", "after")}
+    days = {history.days[place] for place in [*places, *compared["before"], *compared["after"]]}
     watched = [measure for measure in model.measures if measure.startswith(NULLS)]
     sums = (
         f"select * from measure_sums where {engine.model_days(name, days)} and {engine.among('measure', watched)} "
@@ -67,7 +67,7 @@ def watched_inputs(run: Run, name: str, diagnosis: Diagnosis) -> tuple[list[Row]
             _null_rate([r for r in daily if (r["day"] - history.days[0]).days in own]) for own in compared.values()
         )
         if before is not None and now is not None and now - before > NULL_RISE:
-            notes.append(f"`{watched_column}` is missing in {now:.0%} of its rows, up from {before:.0%}.")
+            notes.append(f"`{watched_column}` is missing in {now:.0%} of the rows of `{label}`, up from {before:.0%}.")
     return rows, notes
 
 

@@ -18,6 +18,8 @@ HISTORY_DAYS = 28
 MAX_P_VALUE = 0.001
 MAX_NULL_PREDICTIONS = 0.01
 LABELS_NAMED = 20
+# Fewer labelled rows say nothing of which classes are live.
+MIN_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,7 @@ def finding(name: str, measure: str, day: date, text: str | None, severity: Seve
     return Check(name, measure, {day: float(bool(text))}, 0, lambda _: str(text), severity)
 
 
-def volume_checks(
-    volumes: list[Row], days: list[date], through: date, today: date, settings: CheckSettings
-) -> Iterator[Check]:
+def volume_checks(volumes: list[Row], days: list[date], today: date, settings: CheckSettings) -> Iterator[Check]:
     """`volumes` are the model's rows of fct_volume."""
     by_day = {row["day"]: row for row in volumes}
     dated = {day: row for day, row in by_day.items() if day}
@@ -74,14 +74,6 @@ def volume_checks(
         settings.max_volume_ratio,
         lambda day: f"{sizes[(day - days[0]).days]:,.0f} rows, where about {usual[day]:,.0f} are usual.",
     )
-    age = max((through - days[-1]).days, 0)
-    yield Check(
-        "freshness",
-        "days since the last row",
-        {days[-1]: age},
-        settings.max_age_days,
-        lambda day: f"The last rows are from {day}, {age} days before {through}.",
-    )
     gaps = {day: 1 - row["label_coverage"] for day, row in dated.items() if row["label_coverage"] is not None}
     yield Check(
         "label_coverage",
@@ -99,7 +91,19 @@ def _usual_volume(sizes: Floats, place: int) -> float:
     return float(np.median(weekdays if len(weekdays) >= 3 else recent))
 
 
-def label_checks(history: ClassDays, scheme: Scheme) -> Iterator[Check]:
+def freshness(last: date, overdue: date, through: date) -> Check:
+    age = max((through - last).days, 0)
+    return Check(
+        "freshness",
+        "days since the last row",
+        {last: age},
+        (overdue - last).days - 1,
+        lambda day: f"The last rows are from {day}, {age} days before {through}.",
+    )
+
+
+def label_checks(history: ClassDays, scheme: Scheme, vanished: Mapping[int, list[str]]) -> Iterator[Check]:
+    """`vanished` are the classes that the alert rule finds absent, by the place of the day."""
     days, counts, labels = history.days, history.counts, np.array(history.labels, dtype=object)
     filled = [place for place in range(len(days)) if history.labeled_rows[place] + history.unlabeled_rows[place]]
     if not scheme.options.is_multilabel:
@@ -121,9 +125,13 @@ def label_checks(history: ClassDays, scheme: Scheme) -> Iterator[Check]:
             by_size = present[np.argsort(-history.seen[place][present], kind="stable")]
             unknown[days[place]] = [label for label in labels[by_size] if label not in known]
         yield _label_check("unknown_labels", "labels outside the reference", unknown, "Not in the reference")
-    vanished = {days[place]: _vanished(history, scheme, place) for place in filled if history.labeled_rows[place]}
+    absent = {
+        days[place]: sorted({*vanished.get(place, ()), *_never_live(history, scheme, place)})
+        for place in filled
+        if history.labeled_rows[place]
+    }
     yield _label_check(
-        "vanished_labels", "expected labels that are absent", vanished, "Expected, but absent from the true labels"
+        "vanished_labels", "expected labels that are absent", absent, "Expected, but absent from the true labels"
     )
 
 
@@ -137,20 +145,15 @@ def _reference_counts(scheme: Scheme, day: date, side: str) -> dict[str, float]:
     return reference.shares[side] if reference else {}
 
 
-def _vanished(history: ClassDays, scheme: Scheme, place: int) -> list[str]:
-    """Classes missing from the day against their recent share, or from four weeks against the reference."""
-    rows = history.counts["true_rows"][max(0, place - HISTORY_DAYS + 1) : place + 1].astype(np.float64)
-    earlier, today = rows[:-1].sum(axis=0), rows[-1]
-    chance = chance_of_absence(divide(earlier, earlier.sum()), today.sum())
-    is_gone = (today == 0) & (chance < MAX_P_VALUE / max(len(today), 1)) & history.is_well_labeled[place]
-    gone = {history.labels[column] for column in np.flatnonzero(is_gone)}
-    present = {history.labels[column] for column in np.flatnonzero(earlier + today)}
-    absent = {
-        k: share for k, share in _reference_counts(scheme, history.days[place], "true").items() if k not in present
-    }
-    if absent and chance_of_absence(np.array(max(absent.values())), rows.sum()) < MAX_P_VALUE / len(absent):
-        gone |= absent.keys()
-    return sorted(gone)
+def _never_live(history: ClassDays, scheme: Scheme, place: int) -> list[str]:
+    """The reference's classes that four weeks of true labels lack, where that is beyond chance."""
+    if not scheme.references:
+        return []
+    rows = history.counts["true_rows"][max(0, place - HISTORY_DAYS + 1) : place + 1].sum(axis=0, dtype=np.float64)
+    present = {history.labels[column] for column in np.flatnonzero(rows)}
+    absent = {k: v for k, v in _reference_counts(scheme, history.days[place], "true").items() if k not in present}
+    chance = chance_of_absence(np.array(max(absent.values(), default=0)), rows.sum())
+    return list(absent) if rows.sum() >= MIN_ROWS and chance * len(absent) < MAX_P_VALUE else []
 
 
 def distribution_checks(

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from evaluators.config.alerts import HEALTH_CHECKS
 from evaluators.dialect import DUCKDB
 from evaluators.metrics.tables import SLICE_KEY, Row
 from evaluators.metrics.workbench import fetch
@@ -70,22 +71,19 @@ class ModelContents:
 
     @property
     def failing_checks(self) -> list[Row]:
-        """Those worth a reader's time, less any that only repeats the model's state."""
-        repeats = {"blocked": "required_columns", "no_labels": "label_coverage"}.get(self.facts["state"])
+        """Those worth a reader's time, less any that only repeats the model's state or an incident."""
+        causes = {incident["likely_cause"] for incident in self.open_incidents}
+        repeats = {check for check, rule in HEALTH_CHECKS.items() if rule in causes}
+        repeats |= {"label_coverage"} if self.facts["state"] == "no_labels" else set()
         return [
             check
             for check in self.sections["checks"]
-            if check["is_failing"] and check["severity"] != "info" and check["check_name"] != repeats
+            if check["is_failing"] and check["severity"] != "info" and check["check_name"] not in repeats
         ]
 
     @property
-    def has_urgent_check(self) -> bool:
-        """Logs that are late or held back raise no alert, which must not pass for good news."""
-        return any(row["severity"] == "critical" or row["check_name"] == "freshness" for row in self.failing_checks)
-
-    @property
     def needs_attention(self) -> bool:
-        return self.facts["state"] in ("blocked", "critical", "warning") or self.has_urgent_check
+        return self.facts["state"] in ("blocked", "critical", "warning")
 
 
 def query(marts: duckdb.DuckDBPyConnection, name: str) -> list[Row]:

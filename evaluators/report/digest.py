@@ -39,11 +39,12 @@ def weekly_digest(marts_connection: duckdb.DuckDBPyConnection, model_names: Coll
 
 def _model(model: ModelContents) -> Iterator[str]:
     yield f"## {_code(model.name)}: {STATES[model.facts['state']]}"
-    if reason := model.facts["blocked_by"]:
-        yield f"Its input cannot be read, so any figures here are its last good ones: {_prose(reason)}"
     week = model.headline
     if week is None:
+        yield from _incidents(model)
         return
+    if model.facts["state"] == "blocked":
+        yield "The figures here are its last good ones."
     yield (
         _prose(model.facts["advice"]) if model.facts["advice"] and not model.facts["headline_day"] else _headline(week)
     )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evaluators.metrics.class_days import COUNTS, ROWS, ClassDays, Slice
+from evaluators.metrics.significance import Floats, Ints
 from evaluators.metrics.tables import day_number
 from evaluators.warehouse.engine import Engine
 
@@ -28,7 +29,13 @@ def slice_ids(engine: Engine, model_name: str, is_multilabel: bool, left_out: Co
     return dict(sorted(({Slice(): -1} | ids).items(), key=lambda item: (item[0].narrowness, item[0])))
 
 
-def load_class_days(engine: Engine, days: list[date], slices: dict[Slice, int]) -> ClassDays:
+def series_places(slices: dict[Slice, int], ids: NDArray[Any]) -> Ints:
+    known = np.array(list(slices.values()))
+    order = np.argsort(known)
+    return order[np.searchsorted(known[order], ids)]
+
+
+def load_class_days(engine: Engine, days: list[date], slices: dict[Slice, int], label_delay: int | None) -> ClassDays:
     names = [*COUNTS, *(f"{name}_squared" for name in COUNTS)]
     on_days = f"day_number between {day_number(days[0])} and {day_number(days[-1])}"
     found = arrays(
@@ -36,9 +43,7 @@ def load_class_days(engine: Engine, days: list[date], slices: dict[Slice, int]) 
         f"select series_id, day_number, class_id, {', '.join([*names, *ROWS])} from int_class_days "
         f"where {engine.among('series_id', slices.values())} and {on_days}",
     )
-    series_ids = np.array(list(slices.values()))
-    order = np.argsort(series_ids)
-    series = order[np.searchsorted(series_ids[order], found["series_id"])]
+    series = series_places(slices, found["series_id"])
     class_ids, classes = np.unique(found["class_id"], return_inverse=True)
     known = {row["class_id"]: row["label"] for row in engine.rows("select class_id, label from classes")}
     labels = sorted(known[class_id] for class_id in class_ids)
@@ -48,28 +53,29 @@ def load_class_days(engine: Engine, days: list[date], slices: dict[Slice, int]) 
     columns, column = np.unique(series * width + label, return_inverse=True)
     day = found["day_number"] - day_number(days[0])
 
-    def spread(values: NDArray[Any], where: Any, size: int) -> NDArray[np.float32]:
-        # Single precision halves the largest arrays, and is ample for a test of significance.
-        table = np.zeros((len(days), size), dtype=np.float32)
+    is_weighted = any(not np.array_equal(found[f"{name}_squared"], found[name]) for name in COUNTS)
+
+    def spread(values: NDArray[Any], where: Any, size: int) -> NDArray[Any]:
+        # Single precision halves the largest arrays, and holds whole rows exactly up to 16 million a class and day.
+        table = np.zeros((len(days), size), dtype=np.float64 if is_weighted else np.float32)
         table[day[where], column[where]] = values[where]
         return table
 
-    counts = {name: spread(found[name], slice(None), len(columns)) for name in COUNTS}
-    for name in COUNTS:
-        squares = found[f"{name}_squared"]
-        is_unweighted = np.array_equal(squares, found[name])
-        counts[f"{name}_squared"] = counts[name] if is_unweighted else spread(squares, slice(None), len(columns))
-    counts |= {name: spread(found[name], series == 0, len(labels)) for name in ROWS}
-    cell, shape = day * len(slices) + series, (len(days), len(slices))
-    totals = {n: np.bincount(cell, found[n], shape[0] * shape[1]).reshape(shape).astype(np.float64) for n in names}
+    def by_series(rows: dict[str, NDArray[Any]], name: str) -> Floats:
+        cell = (rows["day_number"] - day_number(days[0])) * len(slices) + series_places(slices, rows["series_id"])
+        return np.bincount(cell, rows[name], len(days) * len(slices)).reshape(len(days), -1).astype(np.float64)
 
+    counts = {name: spread(found[name], slice(None), len(columns)) for name in (names if is_weighted else COUNTS)}
+    counts = {f"{name}_squared": counts[name] for name in COUNTS} | counts
+    counts |= {name: spread(found[name], series == 0, len(labels)) for name in ROWS}
     rows = arrays(
         engine,
-        "select day_number, row_count, unlabeled_rows from row_totals where series_id = "
-        f"{slices[Slice()]} and {on_days}",
+        "select series_id, day_number, row_count, unlabeled_rows, weight, weight_squared from row_totals "
+        f"where {engine.among('series_id', slices.values())} and {on_days}",
     )
-    labeled, unlabeled = (
-        np.bincount(rows["day_number"] - day_number(days[0]), rows[name], len(days)).astype(np.float64)
-        for name in ("row_count", "unlabeled_rows")
+    totals = {name: by_series(found, name) for name in names}
+    totals |= {name: by_series(rows, name) for name in ("weight", "weight_squared")}
+    labeled, unlabeled = (by_series(rows, name)[:, 0] for name in ("row_count", "unlabeled_rows"))
+    return ClassDays(
+        days, list(slices), labels, columns // width, columns % width, counts, totals, labeled, unlabeled, label_delay
     )
-    return ClassDays(days, list(slices), labels, columns // width, columns % width, counts, totals, labeled, unlabeled)

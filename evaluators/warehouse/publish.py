@@ -25,7 +25,10 @@ Contents = dict[str, dict[date | None, str]]
 
 
 # What a blocked model still publishes.
-_ALWAYS_CURRENT = ("fct_data_quality", "fct_review_queue")
+_ALWAYS_CURRENT = (
+    *("dim_models", "fct_data_quality", "fct_review_queue", "fct_alerts", "fct_incidents"),
+    *("fct_incident_classes", "fct_incident_confusions", "fct_incident_inputs"),
+)
 _LOGGED_TEXT = "select details from draft.main.fct_review_queue where details <> '{}'"
 
 

@@ -10,6 +10,7 @@ from tests.support import POOLED, Workspace, day
 
 pytestmark = pytest.mark.xdist_group("incidents")
 MIX = {"a": 1200, "b": 500, "c": 200}
+THIN = {"a": 600, "b": 300, "c": 100}
 
 
 def traffic(days, change=None, mix=MIX, seed=0):
@@ -69,7 +70,39 @@ def rolled_out(rows, number, random):
     rows.loc[(rows.version == "v2") & (rows.y_true == "c"), "y_pred"] = "a"
 
 
+def worse(rows, random, share):
+    """So many of the rows become mistakes."""
+    is_hit = random.random(len(rows)) < share
+    return rows.assign(y_pred=rows.y_pred.mask(is_hit, rows.y_true.map({"a": "b", "b": "c", "c": "a"})))
+
+
+def patterned(weekdays, then=0.0):
+    """Those days have their own accuracy and mix. From day 45 on, all days lose a share of their hits."""
+
+    def change(rows, number, random):
+        if day(number).weekday() in weekdays:
+            rows = worse(pd.concat([rows, rows[rows.y_true == "c"].assign(id=None)]), random, 0.11)
+        return worse(rows, random, then * (number >= 45))
+
+    return change
+
+
+def thinned(rows, number, random):
+    rows = worse(rows, random, 0.45 * (number >= 40))
+    return rows.assign(y_true=rows.y_true.mask(random.random(len(rows)) < 0.15 * (number >= 30)))
+
+
+def failing_then_collapsing(rows, number, random):
+    failing(LASTING)(rows, number, random)
+    return rows.assign(y_pred=rows.y_pred.mask((rows.y_true == "a") & (number >= 30), "c"))
+
+
+def alerts(**settings):
+    return {"segments": ["region"], "alerts": settings}
+
+
 LASTING = range(20, 99)
+IN_EU = "y_true == 'c' and region == 'eu'"
 SITUATIONS = {
     "one bad day": (traffic(30, failing([20], "y_true != ''")), {}),
     "two bad days": (traffic(40, failing([15, 30])), {}),
@@ -101,6 +134,41 @@ SITUATIONS = {
         traffic(12),
         {"alerts": {"rules": {"average_floor": {"threshold": 0.95}, "class_floor": {"threshold": 0.85}}}},
     ),
+    "own weekends": (traffic(56, patterned([5, 6])), {}),
+    "own Wednesdays": (traffic(56, patterned([2])), {}),
+    "own weekends, then worse": (traffic(56, patterned([5, 6], then=0.11)), {}),
+    "fewer labels, then worse": (traffic(42, thinned), {}),
+    "second day": (traffic(3, lambda rows, number, random: worse(rows, random, 0.45 * (number == 2))), {}),
+    "decay": (traffic(88, lambda rows, n, random: worse(rows, random, 0.003 * (n - 27)), THIN), {}),
+    "crawl": (traffic(200, lambda rows, n, random: worse(rows, random, 0.0003 * (n - 27)), THIN), {}),
+    "accepted by class": (traffic(40, failing(LASTING)), alerts(accept=[{"on": str(day(22)), "label": "c"}])),
+    "accepted by id": (traffic(40, failing(LASTING)), alerts(accept=[{"incident": f"old name:{day(21)}"}])),
+    "accepted, then worse": (
+        traffic(32, failing_then_collapsing),
+        alerts(accept=[{"incident": f"x:{day(20)}", "on": str(day(24))}]),
+    ),
+    "muted class": (traffic(90, failing(LASTING), THIN), alerts(mute=[{"label": "c"}])),
+    "muted class, then another": (traffic(32, failing_then_collapsing), alerts(mute=[{"label": "c"}])),
+    "muted segment": (traffic(30, failing(LASTING, IN_EU)), alerts(mute=[{"segment": {"region": "eu"}}])),
+    "muted other segment": (traffic(24, failing(LASTING, IN_EU)), alerts(mute=[{"segment": "us"}])),
+    "muted segment, broken everywhere": (traffic(24, failing(LASTING)), alerts(mute=[{"segment": "eu"}])),
+    "mute has run out": (traffic(24, failing(LASTING)), alerts(mute=[{"label": "c", "until": str(day(22))}])),
+    "mistyped": (traffic(3), alerts(mute=[{"label": "cc"}, {"segment": "asia"}])),
+    "class floors": (
+        traffic(12),
+        {
+            "label_map": {"c": "sea"},
+            "alerts": {"floors": [{"label": "c", "precision": 0.8, "recall": 0.8, "specificity": 0.99}]},
+        },
+    ),
+    "weighted class": (
+        traffic(
+            28, lambda rows, number, random: failing(LASTING, "y_true == 'c' and id % 8 == 0")(rows, number, random)
+        ),
+        {"label_map": {"c": "sea"}, "class_weights": {"c": 50}, "primary_average": "business"},
+    ),
+    "weekdays only": (traffic(27, lambda rows, number, _: rows[: len(rows) * (day(number).weekday() < 5)]), {}),
+    "three rows": (pd.DataFrame({"date": [day(0), day(0), day(1)], "y_true": list("aab"), "y_pred": "a"}), {}),
     "51 to 49": (traffic(4, mix={"a": 127_500, "b": 122_500})[["date", "y_true", "y_pred"]], {"reference": "even.csv"}),
 }
 
@@ -119,7 +187,9 @@ def built(tmp_path_factory):
 
 
 def of(workspace, mart, name):
-    return workspace.query(f"from {mart} where model_name = '{name}' order by all")
+    """These logs ended long ago, which is an incident of its own."""
+    rows = workspace.query(f"from {mart} where model_name = '{name}' order by all")
+    return rows[rows.likely_cause != "logs_stopped"] if "likely_cause" in rows else rows
 
 
 def incidents(workspace, name):
@@ -147,6 +217,20 @@ def incidents(workspace, name):
         ("waiting", []),
         ("shadow", []),
         ("51 to 49", []),
+        ("own weekends, then worse", [(day(45), None, "class_degradation")]),
+        ("fewer labels, then worse", [(day(40), None, "class_degradation")]),
+        ("second day", [(day(2), None, "class_degradation")]),
+        ("accepted by class", [(day(20), day(22), "class_degradation")]),
+        ("accepted by id", [(day(20), day(39), "class_degradation")]),
+        ("accepted, then worse", [(day(20), day(24), "class_degradation"), (day(30), None, "class_degradation")]),
+        ("muted class", []),
+        ("muted class, then another", [(day(30), None, "class_degradation")]),
+        ("muted segment", []),
+        ("muted other segment", [(day(20), None, "class_degradation")]),
+        ("muted segment, broken everywhere", [(day(20), None, "class_degradation")]),
+        ("mute has run out", [(day(20), None, "class_degradation")]),
+        ("weekdays only", []),
+        ("three rows", []),
     ],
 )
 def test_situation(built, name, expected):
@@ -158,13 +242,71 @@ def test_a_day_is_judged_only_on_the_days_up_to_it(built):
         of(built, "fct_alerts", name).query("opened_on == opened_on.min()")
         for name in ("lasting, seen early", "lasting")
     )
-    columns = ["rule", "label", "opened_on", "baseline", "observed", "message"]
+    columns = ["rule", "label", "opened_on", "baseline", "observed"]
     pd.testing.assert_frame_equal(early[columns].reset_index(drop=True), late[columns].reset_index(drop=True))
+    opening, latest = late.message.iloc[0].split(" Now ")
+    assert opening == early.message.iloc[0]
+    assert latest.startswith(f"({day(58)} to {day(64)}) macro F1 is ")
+
+
+@pytest.mark.parametrize("name", ["own weekends", "own Wednesdays"])
+def test_a_weekly_pattern_raises_nothing_once_it_has_been_seen_twice(built, name):
+    assert all(closed and closed < day(14) for _, closed, _ in incidents(built, name))
+
+
+@pytest.mark.parametrize(("name", "last_chance"), [("decay", 27 + 18), ("crawl", 27 + 170)])
+def test_slow_decay_is_one_incident_that_stays_open(built, name, last_chance):
+    """It is caught before five points are lost, however slowly they go."""
+    ((opened, closed, cause),) = incidents(built, name)
+    assert (closed, cause) == (None, "class_degradation")
+    assert day(27) < opened <= day(last_chance)
+    assert of(built, "fct_alerts", name).query("rule == 'average_drop'").closed_on.isna().tolist() == [True]
+
+
+def test_a_new_failure_is_not_blamed_on_a_muted_class(built):
+    assert of(built, "fct_incidents", "muted class, then another").query("severity == 'critical'").label.tolist() == [
+        "a"
+    ]
+
+
+def test_floors_hold_any_figure_of_a_class_under_its_logged_name(built):
+    found = of(built, "fct_alerts", "class floors")
+    assert found[["label", "figure", "baseline"]].values.tolist() == [
+        ["sea", "precision", 0.8],
+        ["sea", "specificity", 0.99],
+    ]
+    week = f"model_name = 'class floors' and {POOLED} and label = 'sea' and period = '7d' and period_end = '{day(11)}'"
+    assert found.latest.tolist() == pytest.approx(
+        built.query(f"select precision, specificity from fct_class_metrics where {week}").iloc[0].tolist()
+    )
+
+
+def test_a_drop_is_weighed_as_the_scorecard_weighs_it(built):
+    (drop,) = of(built, "fct_alerts", "weighted class").query("rule == 'average_drop'").itertuples()
+    assert (drop.figure, drop.closed_by) == ("business_f1", None)
+    assert "Daily business F1 fell" in drop.message
+
+
+def test_the_check_and_the_alert_agree_on_a_vanished_label(built):
+    failed = {
+        name: of(built, "fct_data_quality", name).query("check_name == 'vanished_labels' and not passed").day.tolist()
+        for name in SITUATIONS
+    }
+    raised = built.query("select model_name, opened_on from fct_alerts where rule = 'vanished_label'")
+    assert {name: days[0] for name, days in failed.items() if days} == dict(raised.values.tolist())
+    assert set(raised.model_name) == {"vanished", "renamed"}
+
+
+def test_a_name_that_matches_nothing_fails_a_check(built):
+    (text,) = of(built, "fct_data_quality", "mistyped").query("check_name == 'alert_settings' and not passed").message
+    assert "`mute` names 'cc', but there is no such class. Did you mean 'c'?" in text
+    assert "the segment asia, but the model has 'region=eu', 'region=us'" in text
 
 
 def test_a_tiny_gap_to_the_reference_fails_no_check_though_p_is_tiny(built):
     assert of(built, "fct_distribution_drift", "51 to 49").p_value.min() < 1e-20
-    assert of(built, "fct_data_quality", "51 to 49").query("check_name.str.endswith('distribution')").passed.all()
+    checks = of(built, "fct_data_quality", "51 to 49").query("check_name.str.endswith('distribution')")
+    assert checks.passed.tolist() == [True] * 8
 
 
 def test_the_diagnosis_adds_up_and_says_where(built):

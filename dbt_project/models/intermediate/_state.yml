@@ -151,6 +151,9 @@ sources:
           - {name: opened_on, data_type: date}
           - {name: last_open_on, data_type: date}
           - {name: subjects, data_type: string}
+          - {name: health_rule, data_type: string, description: Null for an incident in the scores or shares.}
+          - {name: severity, data_type: string, description: As it was told.}
+          - {name: judged_through, data_type: date, description: The last day whose figures the message gave.}
 
       - name: published
         description: One row per model and day in a server's public marts. marts.duckdb keeps its own copy.

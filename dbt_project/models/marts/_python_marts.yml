@@ -56,7 +56,7 @@ sources:
           - {name: first_day, data_type: date}
           - {name: last_day, data_type: date}
           - {name: headline_day, data_type: date, description: "The latest well-labelled day, or failing that the latest with labels that can stand for the rest."}
-          - {name: state, data_type: string, description: "ok, no_labels, info, warning or critical."}
+          - {name: state, data_type: string, description: "The worst open incident's severity; with none, ok or no_labels."}
           - {name: advice, data_type: string, description: "Which average to watch, where they disagree, or why there is no headline."}
 
       - name: fct_data_quality
@@ -74,7 +74,7 @@ sources:
       - name: fct_alerts
         description: "One row per episode of one rule, at the slice that explains it best."
         data_tests:
-          - unique_grain: {arguments: {columns: [model_name, rule, label, model_version, segment_name, segment_value, opened_on]}}
+          - unique_grain: {arguments: {columns: [model_name, rule, label, figure, model_version, segment_name, segment_value, opened_on]}}
         columns:
           - {name: incident_id, data_type: string, description: Shared by the episodes that have one cause.}
           - *model_name
@@ -82,16 +82,18 @@ sources:
           - *segment_name
           - *segment_value
           - {name: rule, data_type: string}
-          - {name: label, data_type: string, description: Null for rules about an average.}
+          - {name: label, data_type: string, description: Null for rules about an average or about health.}
           - {name: severity, data_type: string}
           - {name: opened_on, data_type: date}
           - {name: closed_on, data_type: date, description: Null while the episode is open.}
-          - {name: closed_by, data_type: string, description: recovery or acceptance.}
+          - {name: closed_by, data_type: string, description: "recovery, acceptance, or retirement of its version or segment."}
           - {name: baseline, data_type: double, description: "The level before, frozen when the episode opened."}
           - {name: observed, data_type: double, description: The level that opened it.}
           - {name: likely_cause, data_type: string}
           - {name: message, data_type: string, description: The diagnosis of the incident.}
           - {name: evidence, data_type: string, description: What this rule saw.}
+          - {name: figure, data_type: string, description: "What the levels are of, such as macro_f1, f1, recall or true_share."}
+          - {name: latest, data_type: double, description: "While it is open, the level over the last days, up to seven."}
 
       - name: fct_incidents
         description: "One row per incident, with its diagnosis."
@@ -118,6 +120,9 @@ sources:
           - {name: macro_f1_after, data_type: double}
           - {name: mix_effect, data_type: double, description: The two parts of the change in macro F1. Single-label models only.}
           - {name: model_effect, data_type: double, description: The two parts of the change in macro F1. Single-label models only.}
+          - {name: macro_f1_latest, data_type: double, description: "While it is open, over the last days since those compared, up to seven."}
+          - {name: worsened_on, data_type: date, description: The last day on which it got clearly worse. The diagnosis is then of that.}
+          - {name: judged_through, data_type: date, description: The last day whose figures the message gives.}
 
       - name: fct_incident_classes
         description: One row per incident and class. Contributions add up to the change in macro F1.

@@ -84,12 +84,26 @@ for (const id of Object.keys(wanted)) {
   };
 }
 byId("model").onchange = show;
+function showSlice(number, slice = '["*", "*", "*"]') {
+  const [version, name, value] = JSON.parse(slice);
+  Object.assign(wanted, { version, segment: segmentKey(name, value) });
+  byId("model").selectedIndex = Number(number);
+  show();
+}
+
+// A notification links to its incident, as #incident=ID.
+function openLinkedIncident() {
+  const id = new URLSearchParams(location.hash.slice(1)).get("incident");
+  const incident = [...document.querySelectorAll("[data-incident]")].find((box) => box.dataset.incident === id);
+  if (!incident) return;
+  showSlice(incident.closest("[data-model]").dataset.model, incident.dataset.slice);
+  incident.closest("details")?.setAttribute("open", "");
+  incident.scrollIntoView({ block: "center" });
+}
+
 for (const link of document.querySelectorAll("[data-open]")) {
-  link.onclick = () => {
-    const [version, name, value] = JSON.parse(link.dataset.slice ?? '["*", "*", "*"]');
-    Object.assign(wanted, { version, segment: segmentKey(name, value) });
-    byId("model").selectedIndex = Number(link.dataset.open);
-    show();
-  };
+  link.onclick = () => showSlice(link.dataset.open, link.dataset.slice);
 }
 if (byId("model").length) show();
+addEventListener("hashchange", openLinkedIncident);
+openLinkedIncident();
