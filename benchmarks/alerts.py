@@ -129,7 +129,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--days", type=int, default=104, help="of each unchanged model")
-    parser.add_argument("--nights", type=int, default=28, help="replayed with lagging labels")
+    parser.add_argument("--nights", type=int, default=20, help="replayed with lagging labels")
     parser.add_argument("--trials", type=int, default=40, help="of each planted incident, for each seed")
     parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102], help="the rules were tuned on 0 and 1")
     parser.add_argument("--keep", type=Path, help="a folder whose warehouses are used again, to try other rules")

@@ -49,11 +49,11 @@ def false_alarms(folder, arguments):
     before, alarms = None, Counter()
     for today in range(HISTORY_DAYS, last + 1):
         for name, (_, days) in logs.items():
-            for number in range(today - LONGEST_LAG if before else 0, today + 1):
+            for number in range(0 if before is None else today - LONGEST_LAG, today + 1):
                 write_day(project, name, number, days[number], today)
         found = open_alerts(project, today)
-        alarms.update(shape for name, (shape, _) in logs.items() if before and found[name] - before[0][name])
-        before = [found]
+        alarms.update(shape for name, (shape, _) in logs.items() if before is not None and found[name] - before[name])
+        before = found
     print("\n| Labels that lag by up to a week | Nights | With a new alert |\n|---|---|---|")
     for shape in shapes:
         total = arguments.nights * len(logs) // len(shapes)
@@ -93,8 +93,11 @@ def _deliver(project, name, days, today, trouble, start):
     reference, stray = project.folder / f"{name}.csv", project.folder / name / "stray.parquet"
     away = reference.with_suffix(".away")
     if (trouble == "model_blocked") != away.exists():
-        away.rename(reference) if away.exists() else reference.rename(away)
-    stray.write_text("cut off") if trouble == "data_held_back" else stray.unlink(missing_ok=True)
+        here, there = (away, reference) if away.exists() else (reference, away)
+        here.rename(there)
+    stray.unlink(missing_ok=True)
+    if trouble == "data_held_back":
+        stray.write_text("cut off")
     first = 0 if today == HISTORY_DAYS else today - 3 if trouble else min(today, start) - 3
     for number in range(first, today + 1) if trouble != "logs_stopped" else ():
         write_day(project, name, number, days[number], start - 1 if trouble == "labels_stopped" else today)

@@ -33,13 +33,8 @@ class Replay:
         self.incidents: list[Incident] = []
         # The days on which something opened, worsened or closed.
         self.eventful: set[int] = set()
-        self._days, self._averages, self._settings, self._central_class = (
-            history.days,
-            averages,
-            settings,
-            central_class,
-        )
-        self._timeline = Timeline(history)
+        self._averages, self._settings, self._central_class = averages, settings, central_class
+        self._days, self._timeline = history.days, Timeline(history)
         self._new_labels = NewLabels(self._timeline, references)
         self._settled_levels: set[Topic] = set()
 
@@ -112,16 +107,15 @@ class Replay:
         timeline, worse = self._timeline, []
         for episode in incident.open_episodes:
             signal = episode.signal
-            if (recovered := signal.recovery(day)) is not None:
-                episode.closed, episode.closed_by = day, "recovery"
-                spell = range(signal.start, recovered)
+            recovered, gone = signal.recovery(day), self._gone_from(signal, day)
+            if (end := gone if recovered is None else recovered) is not None:
+                episode.closed, episode.closed_by = day, "retirement" if recovered is None else "recovery"
+                spell = range(signal.start, end)
                 is_short = episode is incident.first and len(spell) <= SHORT_SPELL_DAYS
                 if signal.rule == "average_drop" or (is_short and signal.rule not in STANDING_RULES):
                     timeline.set_aside(spell)
                 elif signal.gauge.label:
                     timeline.set_aside(spell, signal.gauge.label)
-            elif self._is_retired(signal, day):
-                episode.closed, episode.closed_by = day, "retirement"
             elif found := signal.worsening(day, self._told(incident, signal)):
                 worse.append((episode, found))
             if episode.closed is not None or worse:
@@ -135,13 +129,19 @@ class Replay:
             return signal.comparison.now
         return self._timeline.days(signal.gauge.kind, incident.lead.start, incident.lead.day) or signal.comparison.now
 
-    def _is_retired(self, signal: Signal, day: int) -> bool:
-        """Its version or segment has had no rows for a fortnight. What is still wrong shows in the other slices."""
-        days = self._timeline.days("true", signal.day + 1, day)[-2 * WEEK :]
-        return len(days) == 2 * WEEK and not self._timeline.history.totals["weight"][days, signal.gauge.series].any()
+    def _gone_from(self, signal: Signal, day: int) -> int | None:
+        """Its version or segment has had no rows for a week. What is still wrong shows in the other slices."""
+        days = self._timeline.days("true", signal.day + 1, day)[-WEEK:]
+        return days[0] if len(days) == WEEK and not self._has_rows(signal, days) else None
+
+    def _has_rows(self, signal: Signal, days: list[int]) -> bool:
+        totals = self._timeline.history.totals
+        return any(totals[name][days, signal.gauge.series].any() for name in ("weight", "unlabeled"))
 
     def _open(self, signals: list[Signal], reported: Reported, day: int) -> None:
         hosts, mutes, topics = self._open_incidents, self._settings.mute, set(self._settled_levels)
+        # A long window may still hold the last days of a slice that has gone.
+        signals = [signal for signal in signals if self._has_rows(signal, [day])]
         fresh = Incident(day, {topic[:2] for topic in reported.slices} | muted_topics(mutes))
         # The slice with the most evidence explains a change best. Of equals, the broadest is first.
         for signal in sorted(

@@ -190,7 +190,9 @@ class Move(Signal):
             if len(since) < length or since[-1] != day:
                 break
             recent, known = since[-length:], (told + since[:-length])[: max(len(told), WEEK)]
-            is_further = self._distance(recent) - self._distance(known) > step
+            # It must be so both against what is usual on those weekdays, and in the figures that a reader sees.
+            seen = self.direction * (self.gauge.level(recent, 1) - self.gauge.level(told, 1))
+            is_further = seen > step and self._distance(recent) - self._distance(known) > step
             if is_further and self._has_turned(timeline.match(kind, known, recent), self.direction):
                 return replace(self, comparison=timeline.match(kind, self.comparison.baseline, recent))
         return None

@@ -6,7 +6,6 @@ from math import isfinite
 import numpy as np
 
 from evaluators.alerts.diagnosis import Confusion, Diagnosis
-from evaluators.alerts.incident import STANDING_RULES
 from evaluators.alerts.phrases import NAMED, evidence, joined, names, reading, shown, span, subject
 from evaluators.alerts.signals import Signal, class_gauge
 from evaluators.metrics.class_days import Kind
@@ -73,7 +72,7 @@ class _Account:
             return
         if incident.worsening:
             first = incident.worsening[0].signal
-            yield f"It got worse after it opened, when {subject(first)} was {reading(first, first.comparison.now)}."
+            yield f"It is worse than at first, when {subject(first)} was {reading(first, first.comparison.now)}."
         if "latest" in self._spans:
             macro = diagnosis.scores["latest"].macro_f1 if diagnosis.is_scored and self._owns_macro else np.nan
             figures = [("macro F1", f"{macro:.2f}")] if isfinite(macro) else []
@@ -97,6 +96,15 @@ class _Account:
     def _evidence(self, signal: Signal) -> str:
         is_open = bool(self._diagnosis.incident.open_episodes)
         return evidence(signal, signal.latest(self._diagnosis.last_day) if is_open else ())
+
+    def _lead(self) -> str:
+        """What the leading rule saw, where no cause says it better."""
+        lead, latest = self._diagnosis.lead, self._diagnosis.windows["latest"]
+        if self._has_named_days and (lead.gauge.figure, lead.gauge.series) == ("macro_f1", 0):
+            return "No single class stands out as the cause."
+        self._has_named_days = True
+        self._follow(subject(lead), [0, 0, lead.gauge.level(latest, 1)] if latest else [], lead.gauge.figure)
+        return evidence(lead)
 
     def _from_to(self, before: float, after: float, figure: str = "") -> str:
         old, new = ("", "") if self._has_named_days else (f" ({self._spans[name]})" for name in ("before", "after"))
@@ -134,7 +142,7 @@ class _Account:
             if not classes and round(levels[1], 2) < round(levels[0], 2):
                 yield self._sentence("micro recall", levels)
             elif not self._has_named_days and not classes:
-                yield self._evidence(diagnosis.lead)
+                yield self._lead()
         else:
             mistake = _taken(diagnosis.main_mistake(classes[0]))
             taken = mistake and (f", now {mistake}" if len(classes) == 1 else f", with `{classes[0]}` now {mistake}")
@@ -168,9 +176,8 @@ class _Account:
 
     def _new_labels(self) -> Iterator[str]:
         diagnosis, new = self._diagnosis, self._diagnosis.newcomers
-        is_new = not self._history.seen[diagnosis.lead.comparison.baseline][
-            :, [self._history.places[n] for n in new]
-        ].any()
+        earlier = self._history.seen[diagnosis.lead.comparison.baseline].sum(axis=0)
+        is_new = not any(earlier[self._history.places[label]] for label in new)
         mistake = _taken(diagnosis.main_mistake(new[0]))
         taken = f", and {'is' if len(new) == 1 else f'`{new[0]}` is'} {mistake}" if mistake else ""
         standing = "new" if is_new else "not in the reference"
@@ -180,7 +187,10 @@ class _Account:
             return
         shares = dict(zip(self._history.labels, diagnosis.shares("true", "after").tolist(), strict=True))
         gone = [label for label in self._suspects.shifted if not shares[label]]
-        gone += [p.true_label for p in diagnosis.confusions[:1] if p.predicted_label in new and p.rate_after > 0.5]
+        # A class that the model has renamed supplies most of the rows of its new name.
+        sources = [pair for pair in diagnosis.confusions if pair.predicted_label == new[0]]
+        size = sum(pair.extra_rows for pair in sources)
+        gone += [pair.true_label for pair in sources[:1] if pair.rate_after > 0.5 and pair.extra_rows > 0.6 * size]
         if gone:
             yield f"It has taken the place of {names(gone)}: if that is a rename, add it to label_map."
         elif self._suspects.has_clear_fall:
@@ -198,9 +208,10 @@ class _Account:
     def _low_support(self) -> Iterator[str]:
         diagnosis = self._diagnosis
         yield f"Most of the fall is in classes that are absent or too thin to score: {names(diagnosis.thin_classes)}."
-        yield (
-            self._share(self._suspects.shifted[0], "true") if self._suspects.shifted else self._evidence(diagnosis.lead)
-        )
+        if self._suspects.shifted:
+            yield self._share(self._suspects.shifted[0], "true")
+        elif diagnosis.lead.gauge.label or not self._has_named_days:
+            yield self._lead()
 
     def _unexplained(self) -> Iterator[str]:
         lead = self._diagnosis.lead
@@ -211,7 +222,7 @@ class _Account:
                 yield self._sentence(subject(lead), f1, rest=parts)
                 self._follow(subject(lead), f1)
                 return
-        yield self._evidence(lead)
+        yield self._lead()
 
     @staticmethod
     def _plainly(levels: Sequence[float]) -> str:
@@ -223,8 +234,7 @@ class _Account:
             signals = self._current_signals
             yield from map(self._evidence, signals[:NAMED])
             if signals[NAMED:]:
-                kind = "alerts" if signals[-1].rule in STANDING_RULES else "labels"
-                yield f"{len(signals) - NAMED} more {kind} are in fct_alerts."
+                yield f"`classwatch alerts` lists {len(signals) - NAMED} more."
             return
         if diagnosis.newcomers:
             yield from self._new_labels()
@@ -233,7 +243,7 @@ class _Account:
             yield f"The predictions shifted{self._mostly}{others}."
             yield self._share(self._suspects.shifted[0], "predicted")
         else:
-            yield self._evidence(diagnosis.lead)
+            yield self._lead()
         yield "True labels are incomplete for those days, so the effect on F1 is not known."
 
 

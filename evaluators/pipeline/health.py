@@ -62,7 +62,7 @@ def _with_state(run: Run, name: str) -> list[Row]:
 def _troubles(run: Run, name: str, memos: Memos) -> dict[HealthRule, Trouble | None]:
     record = run.records[name]
     if record.status == "blocked":
-        return {"model_blocked": Trouble(run.through, f"The model cannot be scored. {record.message}")}
+        return {"model_blocked": Trouble(run.through, f"Nothing new is scored until this is mended: {record.message}")}
     faults = {day.day: day.fault for day in History(run.engine, name).days.values() if day.fault}
     set_aside = [text for check in SET_ASIDE if (text := memos.findings.get(check))]
     found: dict[HealthRule, Trouble | None] = {

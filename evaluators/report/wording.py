@@ -20,7 +20,7 @@ _CAUSES = {
     "class_mix_shift": "The class mix shifted",
     "low_support": "Too few rows in a class",
     "unexplained": "No known cause fits",
-    "model_blocked": "Blocked",
+    "model_blocked": "The model is blocked",
     "data_held_back": "Some data is held back",
     "logs_stopped": "The logs have stopped",
     "labels_stopped": "The labels have stopped",

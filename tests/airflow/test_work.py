@@ -137,7 +137,7 @@ def test_each_channel_gets_its_own_models_digest_once_a_week(workspace, post, mo
     models = {"tickets": {"predictions": "logs"}, "returns": {"predictions": "logs"}}
     channels = [{"url_env": "ALL"}, {"url_env": "SOME", "models": ["returns"]}]
     workspace.configure(models, notify=channels).write("logs/all.parquet", make_log(2))
-    workspace.run()
+    workspace.run(through=day(1))
     command = typer.Typer()
     command.command()(digest)
 

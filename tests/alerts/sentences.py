@@ -273,7 +273,7 @@ def thin(reader, names):
     assert reader.share_of_fall(labels_in(names)) > 0.5
 
 
-@reads(r"It got worse after it opened, when FIGURE(?: in PLACE)? was NUM DAYS")
+@reads(r"It is worse than at first, when FIGURE(?: in PLACE)? was NUM DAYS")
 def worse(reader, name, place, level, days):
     reader.says(level, name, reader.rows(days, place))
     before, after = (reader.figure(name, rows) for rows in reader.sides(place))

@@ -97,6 +97,11 @@ def failing_then_collapsing(rows, number, random):
     return rows.assign(y_pred=rows.y_pred.mask((rows.y_true == "a") & (number >= 30), "c"))
 
 
+def retiring(rows, number, random):
+    failing(LASTING, IN_EU)(rows, number, random)
+    return rows[(rows.region != "eu") | (number < 24)]
+
+
 def alerts(**settings):
     return {"segments": ["region"], "alerts": settings}
 
@@ -167,6 +172,9 @@ SITUATIONS = {
         ),
         {"label_map": {"c": "sea"}, "class_weights": {"c": 50}, "primary_average": "business"},
     ),
+    "back over its floor": (traffic(30, failing(range(10, 14))), alerts(floors=[{"label": "c", "recall": 0.7}])),
+    "segment retired": (traffic(34, retiring), alerts()),
+    "multi-label": (traffic(22, failing(LASTING)).replace({"a": "a|all", "b": "b|all"}), {"task": "multilabel"}),
     "weekdays only": (traffic(27, lambda rows, number, _: rows[: len(rows) * (day(number).weekday() < 5)]), {}),
     "three rows": (pd.DataFrame({"date": [day(0), day(0), day(1)], "y_true": list("aab"), "y_pred": "a"}), {}),
     "51 to 49": (traffic(4, mix={"a": 127_500, "b": 122_500})[["date", "y_true", "y_pred"]], {"reference": "even.csv"}),
@@ -229,6 +237,9 @@ def incidents(workspace, name):
         ("muted other segment", [(day(20), None, "class_degradation")]),
         ("muted segment, broken everywhere", [(day(20), None, "class_degradation")]),
         ("mute has run out", [(day(20), None, "class_degradation")]),
+        ("back over its floor", [(day(10), day(15), "class_degradation")]),
+        ("segment retired", [(day(20), day(30), "class_degradation")]),
+        ("multi-label", [(day(20), None, "class_degradation")]),
         ("weekdays only", []),
         ("three rows", []),
     ],

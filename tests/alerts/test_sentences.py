@@ -114,6 +114,7 @@ def read_all(workspace, logs, spans):
     return used, messages
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("seed", SEEDS)
 def test_generated_incidents(workspace, spans, seed):
     logs = {kind: generated(kind, seed) for kind in KINDS}

@@ -6,6 +6,7 @@ import os
 import numpy as np
 import pytest
 
+from evaluators.config.alerts import HEALTH_RULES
 from evaluators.errors import WarehouseError
 from evaluators.warehouse.duckdb_engine import DuckDBEngine
 from tests.history.stories import cells_of
@@ -47,8 +48,11 @@ def assert_as_meant(writer, record, follows_a_failure):
 
 
 def comparable(workspace):
-    """All but what tells of the files: a day's status, rows that can no longer be shown, and findings about them."""
+    """All but what tells of the files: a day's status, rows that can no longer be shown, findings and past outages."""
     marts = workspace.marts(without=["fct_review_queue"])
+    for name in ("fct_alerts", "fct_incidents"):
+        is_over = marts[name].likely_cause.isin(HEALTH_RULES) & marts[name].closed_on.notna()
+        marts[name] = marts[name][~is_over].reset_index(drop=True)
     checks = marts["fct_data_quality"]
     of_files = checks.check_name.isin(["late_labels", "expired_rows", "missing_days", "unusable_times"])
     volume = marts["fct_volume"].dropna(subset="day").drop(columns=["status", "note"])

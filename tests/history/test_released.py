@@ -9,7 +9,7 @@ import pytest
 
 from tests.engines.servers import SMALL_SPARK
 from tests.history.stories import Story, cells_of, rows_of
-from tests.support import ROOT, assert_same_marts, classwatch, make_log
+from tests.support import ROOT, assert_same_marts, classwatch, day, make_log
 
 RELEASES = {"format 1": "ea1db00"}
 
@@ -42,7 +42,15 @@ def sound(m):
     before = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts().items()}
     yield
     after = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts().items()}
-    # All that the changelog announces for such a model: one more check, and an MCC of 0 on the day of one answer.
+    # All that the changelog announces for such a model: one more check, an MCC of 0 on the day of one answer, and
+    # incidents that are judged anew, with one for the quarantined day.
+    incidents = [
+        marts["fct_incidents"][["incident_id", "severity", "likely_cause"]].values.tolist() for marts in (before, after)
+    ]
+    assert incidents[1] == [*incidents[0], [f"sound:{day(7)}-data_held_back", "warning", "data_held_back"]]
+    before, after = (
+        {n: f for n, f in marts.items() if "incident" not in n and n != "fct_alerts"} for marts in (before, after)
+    )
     after["fct_data_quality"] = after["fct_data_quality"].query("check_name != 'repeated_rows'")
     cards = before["fct_scorecard"]
     before["fct_scorecard"] = cards.assign(mcc=cards.mcc.mask(cards.mcc.isna() & cards.accuracy.notna(), 0))
@@ -108,6 +116,8 @@ def test_a_released_warehouse_opens_whole_and_is_repaired(workspace, release, re
         if night < nights:
             settings = {model.name: model.settings for model in models}
             workspace.configure(settings, warehouse=warehouse, notify=[{"url_env": "HOOK", "models": ["sound"]}])
-            done = classwatch("run", cwd=workspace.root, env=os.environ | (release if night < 2 else {}))
+            done = classwatch(
+                "run", "--through", day(7), cwd=workspace.root, env=os.environ | (release if night < 2 else {})
+            )
             assert done.returncode in ((0, 1) if night < 2 else (0,)), done.stderr
-            assert len(receiver.received) == 1
+            assert ["held back" in told["title"] for told in receiver.received] == [False, True][: 1 + (night >= 2)]

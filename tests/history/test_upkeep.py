@@ -140,7 +140,7 @@ def test_the_format_upgrades_and_a_newer_one_is_refused(workspace, monkeypatch):
         )
         for _ in range(2):
             workspace.run(steps=[])
-    with pytest.raises(InputError, match="has format 3, and this classwatch reads up to 2"):
+    with pytest.raises(InputError, match="has format 4, and this classwatch reads up to 3"):
         workspace.run()
     with duckdb.connect(workspace.root / "warehouse.duckdb") as warehouse:
         assert warehouse.sql("select distinct weight - row_count from classwatch_work.raw_cells").fetchall() == [(1,)]

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from evaluators import evaluate
+from evaluators.alerts.notification import Notice
 from evaluators.report.page import write_evaluation_page, write_report
 from tests.report.hostile import LABELS, MODEL, SEGMENT
 from tests.support import POOLED, make_log
@@ -159,6 +160,21 @@ def test_models_with_no_labels_or_no_results_say_so(browser, odd_project):
         assert "no scores without true labels" in page.locator("#window").inner_text()
         assert sum(traces(page, "shares-predicted")[0]["x"]) == pytest.approx(1)
         assert page.locator("section.averages").count() == 0
+
+
+def test_a_notifications_link_opens_its_model_and_slice_at_the_incident(browser, demo):
+    for incident in demo.query("from fct_incidents where severity <> 'info'").itertuples():
+        link = Notice(incident._asdict(), frozenset(), None).body("file:///report.html").splitlines()[-1]
+        with opened(browser, report_of(demo)) as page:
+            page.evaluate("hash => { location.hash = hash }", link.partition("#")[2])
+            page.reload()
+            assert page.locator("#model").input_value() == incident.model_name
+            assert incident.segment_value in page.locator("#segment").input_value()
+            assert (
+                0
+                <= page.locator(f"[data-incident='{incident.incident_id}']").bounding_box()["y"]
+                < page.viewport_size["height"]
+            )
 
 
 def test_a_phone_needs_no_sideways_scrolling(browser, demo, odd_project):

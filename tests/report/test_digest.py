@@ -61,7 +61,7 @@ def test_digest_has_the_week_of_the_marts(odd_project):
 
 def test_digest_names_models_with_nothing_to_show(odd_project):
     digest = digest_of(odd_project, ["broken", "fresh", "unborn"])
-    assert "## `broken`: Blocked\n\nIts input cannot be read" in digest
+    assert "## `broken`: Blocked\n\nCritical since 2026-03-16. The model is blocked. Nothing new is scored" in digest
     assert "350 rows, none labelled yet." in digest
     assert "## `unborn`\n\nNothing has been published yet." in digest
 
