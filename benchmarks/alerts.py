@@ -12,10 +12,10 @@ import numpy as np
 from benchmarks import nights
 from benchmarks.scenarios import PLANTED, SHAPES, onset, second_onset, unchanged, with_incident
 from benchmarks.traffic import START
-from evaluators.alerts.rhythm import overdue_from
+from evaluators.alerts.health.rhythm import overdue_from
+from evaluators.alerts.past import load_past
 from evaluators.config.alerts import AlertSettings, CheckSettings
 from evaluators.config.load import load_project
-from evaluators.pipeline.incidents import load_past
 from evaluators.pipeline.night import run_step
 from evaluators.state.marks import Marks
 from evaluators.state.run import open_run

@@ -7,8 +7,8 @@ import numpy as np
 
 from benchmarks.traffic import Traffic
 from evaluators.config.options import Options
+from evaluators.labels.rules import Vocabulary
 from evaluators.metrics.comparison import Cell, differences
-from evaluators.metrics.labels import Vocabulary
 from evaluators.metrics.scheme import Scheme
 
 

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from benchmarks.logs import Logs
 from benchmarks.timing import CLASSWATCH, measure, project, row, run
 from evaluators.config.load import load_project
-from evaluators.warehouse.connect import connect
+from evaluators.warehouse.engines.connect import connect
 
 BASE = Logs(100_000)
 
@@ -179,7 +179,7 @@ def on_spark(name):
     # A process of its own lets go of the metastore when it ends.
     declare = (
         "from pathlib import Path; from evaluators.config.load import load_project; "
-        "from evaluators.warehouse.connect import connect; "
+        "from evaluators.warehouse.engines.connect import connect; "
         "connect(load_project(Path('classwatch.yml')))"
         ".execute(f\"create table log using parquet location '{Path('logs').absolute()}'\")"
     )

@@ -15,8 +15,8 @@ from typer.testing import CliRunner
 
 from evaluators.cli import app
 from evaluators.config.load import load_project
-from evaluators.metrics.tables import mart_schemas
 from evaluators.pipeline.night import STEPS, run_step
+from evaluators.sql.schemas import mart_schemas
 from evaluators.state.run import open_run
 from evaluators.warehouse.publish import open_marts
 

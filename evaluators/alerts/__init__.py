@@ -1,1 +1,1 @@
-"""Alert rules, episodes, diagnosis and notification."""
+"""Incidents: from the rules to the diagnosis, the review queue and the notification."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from evaluators.alerts.signals import Signal
+from evaluators.alerts.rules.signals import Signal
 from evaluators.config.alerts import SEVERITIES, Severity
 
 # These are about a level, and have no start or cause of their own.

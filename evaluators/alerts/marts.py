@@ -5,11 +5,11 @@ from math import isfinite
 
 import numpy as np
 
-from evaluators.alerts.diagnosis import Diagnosis
+from evaluators.alerts.diagnosis.causes import Diagnosis
+from evaluators.alerts.diagnosis.phrases import evidence
+from evaluators.alerts.diagnosis.wording import explain
 from evaluators.alerts.incident import Episode
-from evaluators.alerts.phrases import evidence
-from evaluators.alerts.wording import explain
-from evaluators.metrics.tables import Row
+from evaluators.sql.schemas import Row
 
 TABLES = ("fct_alerts", "fct_incidents", "fct_incident_classes", "fct_incident_confusions", "fct_incident_inputs")
 

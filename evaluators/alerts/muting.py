@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from evaluators.alerts.diagnosis.suspects import Suspects
 from evaluators.alerts.incident import STANDING_RULES
-from evaluators.alerts.signals import Signal
-from evaluators.alerts.suspects import Suspects
+from evaluators.alerts.rules.signals import Signal
 from evaluators.config.alerts import Mute
-from evaluators.metrics.class_days import Slice
+from evaluators.stats.class_days import Slice
 
 
 def muted_topics(mutes: Sequence[Mute]) -> set[tuple[str, str | None]]:

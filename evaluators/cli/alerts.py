@@ -11,7 +11,7 @@ from evaluators.cli.terminal import DEFAULT_CONFIG, Config, results
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from evaluators.metrics.tables import Row
+    from evaluators.sql.schemas import Row
 
 
 def alerts(

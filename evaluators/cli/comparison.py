@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from rich.console import Console, RenderableType
 
 from evaluators.errors import listing
-from evaluators.metrics.comparison import Comparison, Difference
+from evaluators.metrics.comparison import Difference, VersionComparison
 from evaluators.scoring.display import CLASSES_SHOWN, decimal, plain, show, table
 
 
-def print_comparison(console: Console, comparison: Comparison) -> None:
+def print_comparison(console: Console, comparison: VersionComparison) -> None:
     show(console, _sections(comparison))
 
 
-def _sections(comparison: Comparison) -> Iterator[RenderableType]:
+def _sections(comparison: VersionComparison) -> Iterator[RenderableType]:
     (a, b), (rows_a, rows_b) = comparison.versions, comparison.rows
     rows = (
         f"paired on {rows_a:,} labelled rows"
@@ -31,7 +31,7 @@ def _sections(comparison: Comparison) -> Iterator[RenderableType]:
     )
     worse = [found.name for found in comparison.classes if found.verdict == "worse"]
     yield plain(
-        f"Verdict: {verdict} on {comparison.decided_by} F1." + f" {b} is worse in {listing(worse)}." * bool(worse),
+        f"Verdict: {verdict} on {comparison.decided_by} F1." + (f" {b} is worse in {listing(worse)}." if worse else ""),
         "bold",
     )
 

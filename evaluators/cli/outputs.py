@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import duckdb
 
     from evaluators.config.project import Project
-    from evaluators.report.counts import Selection
+    from evaluators.report.counts import ChosenSlice
 
 
 def report(config: Config = DEFAULT_CONFIG) -> None:
@@ -47,7 +47,7 @@ def export(
 ) -> None:
     """Write the marts as Parquet or CSV, or a workbook with live formulas."""
     from evaluators.config.load import load_project
-    from evaluators.report.counts import Selection
+    from evaluators.report.counts import ChosenSlice
     from evaluators.report.export import export_marts
 
     if kind != "xlsx" and (period or through or version or segment):
@@ -59,7 +59,7 @@ def export(
     with _published(project) as marts:
         if kind == "xlsx":
             name, value = (segment or "*=*").split("=", 1)
-            selection = Selection(version or "*", name, value, period or "7d", through.date() if through else None)
+            selection = ChosenSlice(version or "*", name, value, period or "7d", through.date() if through else None)
             paths = _workbooks(marts, project, names, selection, folder)
         else:
             paths = export_marts(marts, folder, kind, names)
@@ -68,7 +68,7 @@ def export(
 
 
 def _workbooks(
-    marts: "duckdb.DuckDBPyConnection", project: "Project", names: list[str], selection: "Selection", folder: Path
+    marts: "duckdb.DuckDBPyConnection", project: "Project", names: list[str], selection: "ChosenSlice", folder: Path
 ) -> Iterator[Path]:
     """A model with nothing to show is passed over with a warning, unless all are like that."""
     from evaluators.report.counts import read_counts

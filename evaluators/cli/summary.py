@@ -9,10 +9,10 @@ from rich.text import Text
 
 from evaluators.config.alerts import HEALTH_CHECKS, SEVERITIES, Severity
 from evaluators.config.project import Project
-from evaluators.dialect import DUCKDB
-from evaluators.metrics.tables import Row
-from evaluators.metrics.workbench import fetch
 from evaluators.scoring.display import decimal, plain, show, table
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.schemas import Row
+from evaluators.sql.workbench import fetch
 from evaluators.state.run import Record
 
 STYLES = {"info": "cyan", "warning": "yellow", "critical": "bold red"}
@@ -62,7 +62,7 @@ def _sections(
         state = "too few labels" if state == "no labels" and row["advice"] else state
         lines = Text("\n").join(_notes(marts, row))
         yield Text.assemble(
-            plain(row["model_name"], "bold"), ": ", (state, STYLES.get(state, "")), "\n" * bool(lines), lines
+            plain(row["model_name"], "bold"), ": ", (state, STYLES.get(state, "")), "\n" if lines else "", lines
         )
     read = sum(record.rows_read for record in records.values())
     restated = sum(record.days_restated for record in records.values())

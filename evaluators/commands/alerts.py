@@ -2,9 +2,9 @@
 
 from evaluators.config.alerts import SEVERITIES
 from evaluators.config.project import Project
-from evaluators.dialect import DUCKDB
-from evaluators.metrics.tables import Row
-from evaluators.metrics.workbench import fetch
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.schemas import Row
+from evaluators.sql.workbench import fetch
 from evaluators.warehouse.publish import open_marts
 
 

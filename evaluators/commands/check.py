@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evaluators.alerts.notification import problem_of
+from evaluators.alerts.settings import unknown_names
 from evaluators.config.project import Model, Project
-from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError, listing
 from evaluators.ingest.counts import mostly_repeats
 from evaluators.ingest.history import extents
@@ -17,13 +17,11 @@ from evaluators.ingest.inputs import open_labels, open_log
 from evaluators.ingest.label_faults import label_faults, sides
 from evaluators.ingest.selection import log_rows
 from evaluators.ingest.survey import with_copies
-from evaluators.metrics.dictionary import Dictionary
-from evaluators.metrics.labels import Vocabulary
-from evaluators.metrics.misreadings import check_overlap, why_no_headline
+from evaluators.labels.ids import Dictionary
+from evaluators.labels.misreadings import check_overlap, why_no_headline
+from evaluators.labels.rules import Vocabulary
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.templates import macro
-from evaluators.pipeline.alert_settings import unknown_names
 from evaluators.sources.kpis import read_kpis
 from evaluators.sources.labels import check_weight_column, label_roles, select_labels
 from evaluators.sources.log import Log, field_name, roles
@@ -31,8 +29,10 @@ from evaluators.sources.parts import PartDay, check_parts, survey_parts
 from evaluators.sources.side_files import load_scheme
 from evaluators.sources.source import Source
 from evaluators.sources.table import Column
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.templates import macro
 from evaluators.state.run import Run
-from evaluators.warehouse.connect import connect
+from evaluators.warehouse.engines.connect import connect
 
 Fact = tuple[str, str]
 # Topics of faults that a run would work around.
@@ -106,7 +106,7 @@ def _columns(found: dict[str, Column | None]) -> Iterator[Fact]:
 
 def _log_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:
     dated, parts = [day.day for day in days if day.day], {day.part for day in days}
-    files = f" in {len(parts):,} files" * (len(parts) > 1)
+    files = f" in {len(parts):,} files" if len(parts) > 1 else ""
     yield "predictions", f"{sum(day.row_count for day in days):,} rows{files}, {min(dated)} to {max(dated)}"
     if rejected := sum(day.rejected_count for day in days):
         yield "rejected", f"{rejected:,} rows, for their time or weight or as broken lines"
@@ -222,7 +222,7 @@ def _class_facts(run: Run, name: str, scheme: Scheme, segments: dict[str, list[s
             else "none yet",
         )
     if changed := [f"{text!r} as {label!r}" for text, label in relabelling.readings.items() if text and text != label]:
-        yield "read", ", ".join(changed[:10]) + f" and {len(changed) - 10:,} more" * (len(changed) > 10)
+        yield "read", ", ".join(changed[:10]) + (f" and {len(changed) - 10:,} more" if changed[10:] else "")
     scheme = scheme.with_depth(scheme.longest_path(vocabulary.labels))
     relabelling.apply(scheme, Slicing(name), Dictionary())
     if run.project.models[name].labels:  # a day of the log had only one side
@@ -235,7 +235,7 @@ def _class_facts(run: Run, name: str, scheme: Scheme, segments: dict[str, list[s
     scheme.check_class_weights(vocabulary.labels)
     for reference in scheme.references:
         unknown = sorted(vocabulary.labels - reference.true.keys())
-        yield "reference", f"{len(reference.true):,} classes" + f"; it lacks {listing(unknown)}" * bool(unknown)
+        yield "reference", f"{len(reference.true):,} classes" + (f"; it lacks {listing(unknown)}" if unknown else "")
     if scheme.taxonomy:
         yield (
             "taxonomy",

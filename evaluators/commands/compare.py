@@ -6,10 +6,10 @@ from datetime import date
 from evaluators.errors import InputError, listing
 from evaluators.ingest.label_faults import known_labels
 from evaluators.ingest.rows import predictions
-from evaluators.metrics.comparison import Cell, Comparison, differences
+from evaluators.metrics.comparison import Cell, VersionComparison, differences
 from evaluators.metrics.meanings import meanings
-from evaluators.metrics.tables import Row
-from evaluators.metrics.templates import macro
+from evaluators.sql.schemas import Row
+from evaluators.sql.templates import macro
 from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
@@ -17,7 +17,7 @@ DEFAULT_DAYS = 28
 MOST_RELABELLED_SHARE = 0.01
 
 
-def compare_versions(run: Run, name: str, a: str, b: str, first: date | None, last: date | None) -> Comparison:
+def compare_versions(run: Run, name: str, a: str, b: str, first: date | None, last: date | None) -> VersionComparison:
     engine, model = run.engine, run.project.models[name]
     days = _shared_days(run, name, a, b, first, last)
     version = "case when model_version = {} then predicted_label end".format
@@ -34,7 +34,7 @@ def compare_versions(run: Run, name: str, a: str, b: str, first: date | None, la
     cells = paired if is_paired else cells
     averages, classes = differences(cells, run.scheme(name), known_labels(engine, name))
     decided_by = model.primary_average if model.primary_average in {found.name for found in averages} else "macro"
-    return Comparison((a, b), days[0], days[-1], is_paired, _rows(cells), decided_by, averages, classes)
+    return VersionComparison((a, b), days[0], days[-1], is_paired, _rows(cells), decided_by, averages, classes)
 
 
 def _rows(cells: list[Cell]) -> tuple[int, int]:
@@ -63,7 +63,7 @@ def _shared_days(run: Run, name: str, a: str, b: str, first: date | None, last: 
         own.append(sorted(day for day in labeled if (first or day) <= day <= (last or day)))
         if not own[-1]:
             raise InputError(
-                f"Version '{version}' of {name} has no labelled rows{' on those days' * bool(first or last)}."
+                f"Version '{version}' of {name} has no labelled rows{' on those days' if first or last else ''}."
             )
     shared = sorted(set(own[0]) & set(own[1]))
     if not shared:

@@ -11,7 +11,7 @@ from evaluators.state.dropping import drop_rows
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse import publish as marts
-from evaluators.warehouse.engine import ledger_table
+from evaluators.warehouse.engines.base import ledger_table
 
 
 def stored_days(run: Run, name: str, first: date, last: date) -> list[date]:

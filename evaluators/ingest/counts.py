@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from datetime import date
 
-from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.fingerprint import fingerprint
 from evaluators.ingest.delivery import Delivery
 from evaluators.ingest.findings import report_quarantine
 from evaluators.ingest.history import Day, Fault, reading_of
 from evaluators.ingest.label_faults import known_labels, label_faults, sides
 from evaluators.ingest.rows import slots
 from evaluators.metrics.relabel import too_many_values
-from evaluators.metrics.templates import macro
+from evaluators.sql.templates import macro
 from evaluators.state.run import Run
 
 QUARANTINE_SHARE = 0.05
@@ -52,7 +52,7 @@ def _note(run: Run, delivery: Delivery, day: Day, tally: Counter[str], fault: Fa
     if fault:
         day.hold(fault, tally.total(), duplicates)
         return
-    day.stamp = digest(run.id, delivery.stale[day.day], tally)
+    day.stamp = fingerprint(run.id, delivery.stale[day.day], tally)
     day.rows_read, day.rows_duplicate, day.rows_rejected = tally.total(), duplicates, tally["rejected"]
     if day.day in delivery.source:
         day.counted_from = delivery.source[day.day]

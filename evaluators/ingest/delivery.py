@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from datetime import date
 
 from evaluators.config.project import Model
-from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.fingerprint import fingerprint
 from evaluators.ingest.history import Extent, History, reading_of
 from evaluators.ingest.inputs import open_labels, open_log
 from evaluators.ingest.late_labels import read_labels_again, record_labels
 from evaluators.ingest.ledger import Ledger
 from evaluators.ingest.selection import Selection
 from evaluators.ingest.stray_labels import report_stray_labels, withdraw_stray_labels
-from evaluators.ingest.survey import rows_digest, survey
+from evaluators.ingest.survey import rows_fingerprint, survey
 from evaluators.metrics.scheme import Scheme
 from evaluators.sources.labels import check_weight_column
 from evaluators.sources.log import Log
@@ -31,23 +31,23 @@ class Delivery:
     label_parts: list[str]
 
 
-def spelling_digest(scheme: Scheme) -> str:
+def spelling_fingerprint(scheme: Scheme) -> str:
     """Changes whenever the same text could mean another label."""
     options = scheme.options
     spelling = options.task, options.label_separator, sorted(options.label_map.items()), options.null_values
-    return digest(spelling, sorted(scheme.rules.declared))
+    return fingerprint(spelling, sorted(scheme.rules.declared))
 
 
 def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
     model, zone = run.project.models[name], run.project.timezone
-    judging = digest(spelling_digest(run.scheme(name)), model.accept_days)
+    judging = fingerprint(spelling_fingerprint(run.scheme(name)), model.accept_days)
     log = run.logs[name] = open_log(run, model, extras=model.review_columns)
     labels, history = open_labels(run, name), History(run.engine, name)
     source = survey(run, log, history, reads_whole)
     marks, memos = Marks(run.engine, name, "count"), Memos(run.engine, name)
-    settings = rows_digest(model, zone)
+    settings = rows_fingerprint(model, zone)
     wanted: dict[date, str | None] = {
-        day: digest(extent.rows, extent.checksum, settings, *(["accepted"] if day in model.accept_days else []))
+        day: fingerprint(extent.rows, extent.checksum, settings, *(["accepted"] if day in model.accept_days else []))
         for day, extent in source.items()
         if day <= run.through
     }
@@ -99,7 +99,7 @@ def _matured(marks: dict[date, str | None], model: Model, today: date) -> dict[d
     if not model.unlabeled:
         return marks
     due, meaning = model.unlabeled.last_day(today), (model.unlabeled.means, model.null_values)
-    return {day: digest(mark, meaning) if mark and day <= due else mark for day, mark in marks.items()}
+    return {day: fingerprint(mark, meaning) if mark and day <= due else mark for day, mark in marks.items()}
 
 
 def _record_rows(

@@ -8,10 +8,10 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from evaluators.config.project import Model
-from evaluators.digest import digest
 from evaluators.errors import listing
+from evaluators.fingerprint import fingerprint
 from evaluators.sources.parts import PartDay
-from evaluators.warehouse.engine import Engine
+from evaluators.warehouse.engines.base import Engine
 
 # A large loss of rows, unusable rows, or labels on one side that would give a wrong score.
 Blame = Literal["loss", "rows", "predictions", "truth"]
@@ -112,7 +112,7 @@ class Day:
 
 def reading_of(model: Model, zone: str) -> str:
     """The settings that can only be applied to rows, not to cells."""
-    columns = digest(sorted(model.columns.items()), sorted(model.filter.items()), model.loss_tiers)
+    columns = fingerprint(sorted(model.columns.items()), sorted(model.filter.items()), model.loss_tiers)
     return json.dumps({"timezone": zone, "segments": sorted(model.segments), "columns": columns})
 
 

@@ -6,14 +6,14 @@ from datetime import date
 
 from evaluators.errors import InputError
 from evaluators.ingest.history import Fault
-from evaluators.metrics.label_sets import check_widths, read_label_sets, unreadable_set
-from evaluators.metrics.labels import Vocabulary
-from evaluators.metrics.misreadings import MAX_CLASSES, check_labels, check_overlap, check_size, is_doubtful
+from evaluators.labels.misreadings import MAX_CLASSES, check_labels, check_overlap, check_size, is_doubtful
+from evaluators.labels.rules import Vocabulary
+from evaluators.labels.sets import check_widths, read_label_sets, unreadable_set
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.tables import Schema
-from evaluators.metrics.workbench import put
+from evaluators.sql.schemas import Schema
+from evaluators.sql.workbench import put
 from evaluators.state.run import Run
-from evaluators.warehouse.engine import Engine
+from evaluators.warehouse.engines.base import Engine
 
 # A model that fails says one thing, or a few: ERROR, TIMEOUT. Another coding has about as many names as classes.
 MOST_FAILURE_WORDS = 3

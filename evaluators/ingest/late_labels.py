@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 
-from evaluators.digest import digest
+from evaluators.fingerprint import fingerprint
 from evaluators.ingest.findings import SET_ASIDE, report_set_aside
 from evaluators.ingest.inputs import in_engine
 from evaluators.ingest.ledger import Ledger
@@ -11,7 +11,7 @@ from evaluators.sources.labels import select_labels
 from evaluators.sources.source import FileSource, Source
 from evaluators.state.marks import Memos
 from evaluators.state.run import Run
-from evaluators.warehouse.engine import own_tables
+from evaluators.warehouse.engines.base import own_tables
 
 SEEN = "label parts"
 
@@ -19,12 +19,12 @@ SEEN = "label parts"
 def record_labels(run: Run, name: str, source: Source, ledger: Ledger) -> None:
     engine, model, zone = run.engine, run.project.models[name], run.project.timezone
     memos = Memos(engine, name)
-    settings = digest(
+    settings = fingerprint(
         model.columns, model.encoding, model.date_order, model.time_format, model.sheet, zone, *model.filter.items()
     )
     seen = json.loads(memos.get(SEEN) or "{}")
     with source.errors():
-        signatures = {part: digest(s or _checksum(source), settings) for part, s in source.signatures().items()}
+        signatures = {part: fingerprint(s or _checksum(source), settings) for part, s in source.signatures().items()}
 
     def take_in(parts: Sequence[str]) -> None:
         queries = [select_labels(table, model, zone, isinstance(source, FileSource)) for table in source.tables(parts)]

@@ -9,7 +9,7 @@ from evaluators.ingest.selection import log_rows
 from evaluators.sources.log import Log
 from evaluators.state.marks import Marks
 from evaluators.state.run import Run
-from evaluators.warehouse.engine import ledger_table, own_tables
+from evaluators.warehouse.engines.base import ledger_table, own_tables
 
 
 class Ledger:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from evaluators.ingest.history import History
 from evaluators.ingest.inputs import in_engine
-from evaluators.metrics.tables import Row
 from evaluators.sources.log import Log, field_name
 from evaluators.sources.parts import PartDay
+from evaluators.sql.schemas import Row
 from evaluators.state.run import Run
 
 

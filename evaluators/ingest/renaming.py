@@ -9,7 +9,7 @@ from evaluators.ingest.inputs import open_source
 from evaluators.state.dropping import drop_rows
 from evaluators.state.marks import Memos
 from evaluators.state.run import Run
-from evaluators.warehouse.engine import Engine, ledger_table, own_tables
+from evaluators.warehouse.engines.base import Engine, ledger_table, own_tables
 
 # All else is made again from these. `history` goes last: until it has moved, the next run starts over.
 _MOVED = (

@@ -10,12 +10,12 @@ from evaluators.ingest.inputs import open_log
 from evaluators.ingest.ledger import Ledger
 from evaluators.ingest.repeats import find_repeats
 from evaluators.ingest.selection import Selection
-from evaluators.metrics.templates import Vars, render
 from evaluators.sources.fields import select_list, with_default_label
 from evaluators.sources.log import field_name
+from evaluators.sql.templates import Vars, render
 from evaluators.state.marks import Marks
 from evaluators.state.run import Run
-from evaluators.warehouse.engine import blank_log_views
+from evaluators.warehouse.engines.base import blank_log_views
 
 
 def slots(model: Model, extras: Sequence[str] = ()) -> dict[str, dict[str, str]]:

@@ -11,7 +11,7 @@ from evaluators.sources.fields import select_list
 from evaluators.sources.log import Log, field_name
 from evaluators.sources.table import Table
 from evaluators.state.run import Run
-from evaluators.warehouse.engine import ledger_table
+from evaluators.warehouse.engines.base import ledger_table
 
 
 def log_rows(log: Log, days: Mapping[date, Extent], columns: str) -> str:

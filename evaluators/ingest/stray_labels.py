@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from datetime import date
 
-from evaluators.digest import digest
+from evaluators.fingerprint import fingerprint
 from evaluators.ingest.ledger import Ledger
 from evaluators.state.marks import Marks, Memos
 
@@ -15,7 +15,7 @@ def report_stray_labels(
     ledger: Ledger, counts: Marks, memos: Memos, recounted: Collection[date], has_files: bool
 ) -> None:
     """Whatever moves a label reopens the count of its days, so only those days need a new tally."""
-    stamps = {day: digest(counts.days.get(day)) for day in ledger.marks.done}
+    stamps = {day: fingerprint(counts.days.get(day)) for day in ledger.marks.done}
     tallies = {date.fromisoformat(day): tally for day, tally in json.loads(memos.get(_TALLIES) or "{}").items()}
     settled = counts.done.keys() - set(recounted)
     stale = [day for day in stamps if day not in settled or tallies.get(day, [None])[0] != stamps[day]]
@@ -26,10 +26,11 @@ def report_stray_labels(
     landed, withheld = (sum(tallies[day][place] for day in stamps) for place in (1, 2))
     unmatched = ledger.label_count() - landed - withheld
     notes = [
-        "No file matches `labels`." * (not has_files),
+        None if has_files else "No file matches `labels`.",
         f"{withheld:,} labels are withheld: their id recurs across days, so they need a predicted_at column."
-        * bool(withheld),
-        f"{unmatched:,} labels match no prediction." * bool(unmatched),
+        if withheld
+        else None,
+        f"{unmatched:,} labels match no prediction." if unmatched else None,
     ]
     memos.report("late_labels", " ".join(filter(None, notes)))
 

@@ -11,17 +11,17 @@ from functools import partial
 from itertools import pairwise
 
 from evaluators.config.project import Model
-from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.fingerprint import fingerprint
 from evaluators.ingest.expiry import moved_pieces, settle, unplace
 from evaluators.ingest.findings import report_quarantine, report_source
 from evaluators.ingest.history import NOTHING, Day, Extent, History, by_day, extents, reading_of, stored_parts
 from evaluators.ingest.inputs import open_log
 from evaluators.ingest.rejections import keep_rejected_rows
 from evaluators.ingest.selection import log_rows
-from evaluators.metrics.tables import Row
 from evaluators.sources.log import Log, optional_columns
 from evaluators.sources.parts import PartDay, check_parts, day_files, survey_parts
+from evaluators.sql.schemas import Row
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run, wall_clock
 
@@ -30,10 +30,10 @@ logger = logging.getLogger("classwatch")
 _PLACING = ("columns", "filter", "encoding", "date_order", "time_format", "sheet")
 
 
-def rows_digest(model: Model, zone: str) -> str:
+def rows_fingerprint(model: Model, zone: str) -> str:
     """Changes whenever the same files would give other cells."""
     placing = [getattr(model, name) for name in _PLACING]
-    return digest(reading_of(model, zone), placing, model.decimal, model.measures, bool(model.labels))
+    return fingerprint(reading_of(model, zone), placing, model.decimal, model.measures, bool(model.labels))
 
 
 def survey(run: Run, log: Log, history: History, reads_whole: bool) -> dict[date, Extent]:
@@ -41,7 +41,7 @@ def survey(run: Run, log: Log, history: History, reads_whole: bool) -> dict[date
     engine, name, model, zone = run.engine, history.model_name, log.model, log.zone
     memos, before = Memos(engine, name), stored_parts(engine, name)
     placing = json.dumps({"zone": zone} | {key: getattr(model, key) for key in _PLACING}, sort_keys=True)
-    settings = digest(rows_digest(model, zone), optional_columns(model), log.source.updated_at)
+    settings = fingerprint(rows_fingerprint(model, zone), optional_columns(model), log.source.updated_at)
     is_afresh = run.full_refresh or reads_whole or memos.get("surveyed with") != settings
     in_ledger = Marks(engine, name, "ledger").done if model.labels else {}
     held = {day.day for day in history.counted if day.fault}

@@ -1,1 +1,1 @@
-"""From confusion cells to numbers. Nothing here imports dbt, Airflow or Great Expectations."""
+"""From confusion cells to scores: what the kernel is asked, and how it is run without dbt."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evaluators.errors import listing
-from evaluators.metrics.tables import Row
+from evaluators.sql.schemas import Row
 
 IMBALANCE = 10
 GAP = 0.15

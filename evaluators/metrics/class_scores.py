@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaluators.metrics.dictionary import ALL, Dictionary, Series
+from evaluators.labels.ids import ALL, Dictionary, Series
 from evaluators.metrics.kernel import Models
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.significance import Floats
-from evaluators.metrics.tables import Row, day_number
-from evaluators.metrics.templates import macro
 from evaluators.metrics.windows import ClassLists, Window, WindowPlan
-from evaluators.metrics.workbench import connect, fetch
+from evaluators.sql.schemas import Row, day_number
+from evaluators.sql.templates import macro
+from evaluators.sql.workbench import connect, fetch
+from evaluators.stats.significance import Floats
 
 
 class Counts(NamedTuple):

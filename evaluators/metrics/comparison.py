@@ -14,13 +14,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtri
 
+from evaluators.labels.rules import Vocabulary
 from evaluators.metrics.kernel import Kernel
-from evaluators.metrics.labels import Vocabulary
 from evaluators.metrics.relabel import Slicing
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.significance import Floats, divide
-from evaluators.metrics.tables import raw_cells_schema
-from evaluators.metrics.workbench import connect, fetch, put
+from evaluators.sql.schemas import raw_cells_schema
+from evaluators.sql.workbench import connect, fetch, put
+from evaluators.stats.significance import Floats, divide
 
 Verdict = Literal["better", "worse", "cannot tell"]
 AVERAGES = ("macro", "micro", "weighted", "business")
@@ -52,7 +52,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class VersionComparison:
     versions: tuple[str, str]
     first_day: date
     last_day: date

@@ -7,7 +7,7 @@ from math import fsum
 from typing import NamedTuple
 
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.tables import Row
+from evaluators.sql.schemas import Row
 
 FOUNDING_DAYS = 7
 RAMP_STEP_DAYS = 7

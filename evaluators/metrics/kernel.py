@@ -5,18 +5,18 @@ from datetime import date
 
 import duckdb
 
-from evaluators.dialect import DUCKDB
-from evaluators.metrics.dictionary import Dictionary
+from evaluators.labels.ids import Dictionary
+from evaluators.labels.misreadings import check_labels, check_overlap
+from evaluators.labels.rules import Vocabulary
+from evaluators.labels.sets import check_widths
 from evaluators.metrics.dynamic import ClassDay, Pool
-from evaluators.metrics.label_sets import check_widths
-from evaluators.metrics.labels import Vocabulary
-from evaluators.metrics.misreadings import check_labels, check_overlap
 from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.tables import KERNEL_INPUTS, Row, schemas
-from evaluators.metrics.templates import dbt_model
 from evaluators.metrics.windows import ClassLists, Window, WindowPlan, taxonomy_tables
-from evaluators.metrics.workbench import fetch, put
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.schemas import KERNEL_INPUTS, Row, schemas
+from evaluators.sql.templates import dbt_model
+from evaluators.sql.workbench import fetch, put
 
 
 class Models:

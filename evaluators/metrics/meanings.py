@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import duckdb
 
-from evaluators.dialect import DUCKDB
-from evaluators.metrics.label_sets import split_label_sets
+from evaluators.labels.sets import split_label_sets
 from evaluators.metrics.scheme import Scheme
+from evaluators.sql.dialect import DUCKDB
 
 
 def meanings(

@@ -9,17 +9,17 @@ from dataclasses import dataclass, field
 
 import duckdb
 
-from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
-from evaluators.metrics.dictionary import ALL, Dictionary, Series
-from evaluators.metrics.label_sets import split_label_sets
-from evaluators.metrics.labels import Vocabulary, normalise
-from evaluators.metrics.misreadings import MAX_CLASSES, check_size
+from evaluators.labels.ids import ALL, Dictionary, Series
+from evaluators.labels.misreadings import MAX_CLASSES, check_size
+from evaluators.labels.rules import Vocabulary, normalise
+from evaluators.labels.sets import split_label_sets
+from evaluators.labels.spellings import value_merges
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.spellings import value_merges
-from evaluators.metrics.tables import KERNEL_INPUTS, Row, Schema, schemas
-from evaluators.metrics.templates import render
-from evaluators.metrics.workbench import fetch, put
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.schemas import KERNEL_INPUTS, Row, Schema, schemas
+from evaluators.sql.templates import render
+from evaluators.sql.workbench import fetch, put
 
 MAX_SEGMENT_VALUES = 1000
 NONE = "(none)"

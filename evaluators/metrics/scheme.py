@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from evaluators.config.options import Options
-from evaluators.digest import digest
 from evaluators.errors import InputError, listing, suggestion
+from evaluators.fingerprint import fingerprint
+from evaluators.labels.reference import Reference
+from evaluators.labels.rules import LabelRules, Vocabulary
+from evaluators.labels.spellings import label_finding
+from evaluators.labels.taxonomy import Taxonomy
 from evaluators.metrics.explainable import coverage_finding, trust_finding
-from evaluators.metrics.hierarchical import Taxonomy
-from evaluators.metrics.labels import LabelRules, Vocabulary
-from evaluators.metrics.reference import Reference
-from evaluators.metrics.spellings import label_finding
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,9 @@ class Scheme:
         return {} if isinstance(self._scores, str) else self._scores
 
     @property
-    def tree_digest(self) -> str:
+    def tree_fingerprint(self) -> str:
         """Changes when a label would land on other nodes."""
-        return digest(self.taxonomy and (self.taxonomy.paths, self.taxonomy.separator, self.depth))
+        return fingerprint(self.taxonomy and (self.taxonomy.paths, self.taxonomy.separator, self.depth))
 
     def with_depth(self, depth: int) -> "Scheme":
         """Path labels say how deep their taxonomy is only once they have been read."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
-from evaluators.digest import digest
-from evaluators.metrics.dictionary import Dictionary
+from evaluators.fingerprint import fingerprint
+from evaluators.labels.ids import Dictionary
+from evaluators.labels.reference import Reference, reference_on
 from evaluators.metrics.dynamic import Pool
 from evaluators.metrics.explainable import completed
-from evaluators.metrics.reference import Reference, reference_on
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.tables import Row, day_number
+from evaluators.sql.schemas import Row, day_number
 
 PERIODS = {"day": 1, "7d": 7, "28d": 28}
 LONGEST_PERIOD = max(PERIODS.values())
@@ -39,10 +39,10 @@ class ClassList:
         }
 
     @cached_property
-    def digest(self) -> str:
+    def fingerprint(self) -> str:
         size = self.reference and sum(self.reference.true.values())
         columns = [sorted(values.items()) for values in self._columns.values()]
-        return digest(columns, size, self.discovered_weight)
+        return fingerprint(columns, size, self.discovered_weight)
 
     def rows(self, labels: Collection[str]) -> dict[str, dict[str, float]]:
         rows: dict[str, dict[str, float]] = defaultdict(dict)
@@ -122,7 +122,7 @@ class WindowPlan:
         ]
 
     def _list_id(self, model_name: str, classes: ClassList, labels: Collection[str]) -> int:
-        key = model_name, classes.digest
+        key = model_name, classes.fingerprint
         if key not in self._list_ids:
             list_id = self._list_ids[key] = len(self._list_ids)
             self.tables["class_lists"] += [

@@ -4,11 +4,11 @@ import json
 import logging
 from datetime import date
 
+from evaluators.alerts.health.troubles import note_health
+from evaluators.alerts.review import refresh_queue
+from evaluators.alerts.settings import in_force, with_class_names
 from evaluators.config.alerts import AlertSettings
-from evaluators.digest import digest
-from evaluators.pipeline.alert_settings import in_force, with_class_names
-from evaluators.pipeline.health import note_health
-from evaluators.pipeline.review import refresh_queue
+from evaluators.fingerprint import fingerprint
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 
@@ -27,9 +27,11 @@ def alert(run: Run) -> None:
 def _alert(run: Run, name: str) -> None:
     model, today, settings = run.project.models[name], run.today, in_force(run, name)
     memos, scored = Memos(run.engine, name), Marks(run.engine, name, "score").done
-    wanted = {day: digest(mark, settings, day < today) for day, mark in scored.items()}
+    wanted = {day: fingerprint(mark, settings, day < today) for day, mark in scored.items()}
     has_begun = [accepted.on and accepted.on <= today for accepted in settings.accept]
-    inputs = digest(memos.get("scored from"), wanted, has_begun, model.checks.label_delay_days, model.watch_columns)
+    inputs = fingerprint(
+        memos.get("scored from"), wanted, has_begun, model.checks.label_delay_days, model.watch_columns
+    )
     if scored and (memos.get("alerted from") != inputs or run.full_refresh):
         logger.info("Looking for incidents in %s", name)
         memos.set("alerted from", "")
@@ -38,14 +40,14 @@ def _alert(run: Run, name: str) -> None:
 
 
 def _assess(run: Run, name: str, settings: AlertSettings, scored: dict[date, str]) -> None:
-    from evaluators.pipeline.headline import record_headline
-    from evaluators.pipeline.incidents import load_past, record_incidents
+    from evaluators.alerts.headline import record_headline
+    from evaluators.alerts.past import load_past, record_incidents
 
     marks, memos, days = Marks(run.engine, name, "alert"), Memos(run.engine, name), list(scored)
     past = load_past(run, name, days)
     # Later days can show that a day's labels were complete after all, with no change to its scores.
     flags = dict(zip(days, past.history.is_well_labeled.tolist(), strict=True))
-    wanted = {day: digest(mark, flags[day]) for day, mark in scored.items()}
+    wanted = {day: fingerprint(mark, flags[day]) for day, mark in scored.items()}
     # A day is judged only on the days up to it, so all before the first change are judged as they were.
     first_change = date.min if run.full_refresh else min(marks.outdated(wanted), default=date.max)
     eventful = set(map(date.fromisoformat, json.loads(memos.get("eventful days") or "[]")))

@@ -7,12 +7,13 @@ from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING
 
-from evaluators.digest import digest
+from evaluators.alerts.settings import unknown_names
 from evaluators.errors import InputError
+from evaluators.fingerprint import fingerprint
 from evaluators.ingest.findings import SET_ASIDE
 from evaluators.ingest.history import History
-from evaluators.metrics.spellings import spelling_finding
-from evaluators.pipeline.alert_settings import unknown_names
+from evaluators.labels.ids import POOLED
+from evaluators.labels.spellings import spelling_finding
 from evaluators.pipeline.relabel import SEGMENT_MERGES
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from evaluators.quality.checks import Check
 
 logger = logging.getLogger("classwatch")
-POOLED = "model_version = '*' and segment_name = '*'"
 
 
 def check(run: Run) -> None:
@@ -49,7 +49,7 @@ def check(run: Run) -> None:
         # A blocked model keeps its earlier results.
         block = f" and check_name = 'required_columns' and (not passed or day = {engine.literal(run.through)})"
         engine.write(
-            "fct_data_quality", engine.of_model(name) + block * (name not in run.models), results.get(name, [])
+            "fct_data_quality", engine.of_model(name) + ("" if name in run.models else block), results.get(name, [])
         )
         Memos(engine, name).set("checked from", inputs[name] if name in run.models else _inputs(run, name))
 
@@ -60,7 +60,7 @@ def _inputs(run: Run, name: str) -> str:
     strays = _strays(history)
     block = record.status == "blocked" and record.message
     settings = run.project.models[name].checks, run.project.models[name].alerts
-    return digest(facts, strays, block, settings, run.through, run.today, run.full_refresh and run.id)
+    return fingerprint(facts, strays, block, settings, run.through, run.today, run.full_refresh and run.id)
 
 
 def _strays(history: History) -> dict[date, int]:
@@ -68,12 +68,12 @@ def _strays(history: History) -> dict[date, int]:
 
 
 def _checks(run: Run, name: str) -> Iterator["Check"]:
-    from evaluators.alerts.moves import vanished_labels
-    from evaluators.alerts.rhythm import overdue_from
-    from evaluators.pipeline.label_delay import label_delay
+    from evaluators.alerts.health.label_delay import label_delay
+    from evaluators.alerts.health.rhythm import overdue_from
+    from evaluators.alerts.rules.moves import vanished_labels
     from evaluators.quality import checks
     from evaluators.quality.overfitting import overfitting
-    from evaluators.warehouse.history import load_class_days, slice_ids
+    from evaluators.warehouse.class_days import load_class_days, slice_ids
 
     engine, model, scheme, of_model = run.engine, run.project.models[name], run.scheme(name), run.engine.of_model(name)
     scored = Marks(engine, name, "score")

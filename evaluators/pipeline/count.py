@@ -10,7 +10,7 @@ from evaluators.ingest.delivery import Delivery, close_ledger, plan_delivery
 from evaluators.ingest.inherited import judge_inherited_days
 from evaluators.ingest.renaming import take_over
 from evaluators.ingest.rows import exposed
-from evaluators.pipeline.building import together_or_alone
+from evaluators.state.building import together_or_alone
 from evaluators.state.run import Run
 from evaluators.warehouse import dbt
 

@@ -4,7 +4,7 @@ import logging
 
 from evaluators.alerts.notification import Notice, send
 from evaluators.config.alerts import SEVERITIES, Channel
-from evaluators.metrics.tables import Row
+from evaluators.sql.schemas import Row
 from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")

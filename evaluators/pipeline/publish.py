@@ -3,9 +3,9 @@
 import logging
 from datetime import date, timedelta
 
-from evaluators.digest import digest
-from evaluators.pipeline.health import note_health
-from evaluators.pipeline.last_copy import note_tokens, refusal
+from evaluators.alerts.health.troubles import note_health
+from evaluators.fingerprint import fingerprint
+from evaluators.state.last_copy import note_tokens, refusal
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse import publish as marts
@@ -51,8 +51,8 @@ def edition(run: Run, name: str) -> marts.Edition:
     detail_days = model.detail_days if model else DEFAULT_DETAIL_DAYS
     is_blocked = record is not None and record.status == "blocked"
     return marts.Edition(
-        token=digest(memos.inputs, is_blocked),
-        days={day: digest(mark) for day, mark in scored.items()},
+        token=fingerprint(memos.inputs, is_blocked),
+        days={day: fingerprint(mark) for day, mark in scored.items()},
         detail_from=max(scored) - timedelta(detail_days - 1) if scored else date.min,
         is_blocked=is_blocked,
         is_current=record is not None,

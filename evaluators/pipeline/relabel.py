@@ -4,19 +4,19 @@ import json
 import logging
 from datetime import date
 
-from evaluators.digest import digest
 from evaluators.errors import InputError
-from evaluators.ingest.delivery import spelling_digest
+from evaluators.fingerprint import fingerprint
+from evaluators.ingest.delivery import spelling_fingerprint
 from evaluators.ingest.history import History
 from evaluators.ingest.label_faults import known_labels, stored_faults
-from evaluators.metrics.dictionary import Dictionary
-from evaluators.metrics.labels import Vocabulary
+from evaluators.labels.ids import Dictionary
+from evaluators.labels.rules import Vocabulary
 from evaluators.metrics.relabel import Relabelling, Slicing, read_vocabulary, segment_merges, segment_sizes
-from evaluators.metrics.tables import Row
-from evaluators.metrics.workbench import fetch
+from evaluators.sql.schemas import Row
+from evaluators.sql.workbench import fetch
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
-from evaluators.warehouse.engine import Engine
+from evaluators.warehouse.engines.base import Engine
 
 logger = logging.getLogger("classwatch")
 SEGMENT_MERGES = "merged segment values"
@@ -57,15 +57,15 @@ def _relabel(run: Run, name: str) -> None:
 
     def wanted() -> dict[date, str]:
         spelling = (model.task, model.label_separator, sorted(model.label_map.items()), model.null_values)
-        settings = digest(slicing, spelling, sorted(scheme.rules.declared), scheme.tree_digest, *merges)
-        return {day.day: digest(day.stamp, settings) for day in history.counted if day.stamp}
+        settings = fingerprint(slicing, spelling, sorted(scheme.rules.declared), scheme.tree_fingerprint, *merges)
+        return {day.day: fingerprint(day.stamp, settings) for day in history.counted if day.stamp}
 
     # Each day was judged as it was counted, but under the settings of that time.
-    if memos.get("spelled with") not in (None, spelling_digest(scheme)) and (
+    if memos.get("spelled with") not in (None, spelling_fingerprint(scheme)) and (
         faults := stored_faults(run, name, wanted())
     ):
         raise InputError(f"{min(faults)}: {faults[min(faults)].cause}")
-    memos.set("spelled with", spelling_digest(scheme))
+    memos.set("spelled with", spelling_fingerprint(scheme))
     if run.full_refresh:
         marks.reopen(marks.days)
     stale = marks.outdated(wanted())
@@ -92,10 +92,10 @@ def _relabel(run: Run, name: str) -> None:
         for table, query in queries.items():
             rows = engine.from_workbench(f"{query} order by {_STORED_ORDER}")
             engine.replace(table, where, f"select * from {rows} as relabelled")
-    if memos.get("volumes") != digest(volumes):
+    if memos.get("volumes") != fingerprint(volumes):
         memos.set("volumes", "")
         engine.write("day_volumes", engine.of_model(name), volumes)
-        memos.set("volumes", digest(volumes))
+        memos.set("volumes", fingerprint(volumes))
     marks.finish(stale, run.id)
 
 

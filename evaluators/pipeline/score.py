@@ -4,12 +4,13 @@ import logging
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from evaluators.digest import digest
+from evaluators.discovery.register import discoveries
+from evaluators.explain.attributions import AttributionSums, versions
+from evaluators.fingerprint import fingerprint
 from evaluators.ingest.history import History
 from evaluators.ingest.label_faults import known_labels
 from evaluators.metrics.dynamic import ClassDay, Pool
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.tables import Row, days_between
 from evaluators.metrics.windows import (
     LONGEST_PERIOD,
     PERIODS,
@@ -19,14 +20,13 @@ from evaluators.metrics.windows import (
     taxonomy_tables,
     window_settings,
 )
-from evaluators.pipeline.attributions import AttributionSums, versions
-from evaluators.pipeline.building import together_or_alone
-from evaluators.pipeline.discover import discoveries
 from evaluators.pipeline.relabel import load_dictionary, save_dictionary
+from evaluators.sql.schemas import Row, days_between
+from evaluators.state.building import together_or_alone
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse import dbt
-from evaluators.warehouse.engine import Engine, windowed_tables
+from evaluators.warehouse.engines.base import Engine, windowed_tables
 
 logger = logging.getLogger("classwatch")
 _SCORING = ("path:models/kernel", "int_class_days", "int_slice_summaries", "path:models/marts", "tag:nightly")
@@ -80,7 +80,7 @@ def _score(run: Run, plans: list[Plan]) -> None:
 def _finish(run: Run, plan: Plan) -> None:
     engine = run.engine
     if plan.scheme.references:
-        from evaluators.pipeline.drift import measure_drift
+        from evaluators.warehouse.drift import measure_drift
 
         measure_drift(engine, plan.name, plan.scheme.references, list(plan.stale))
     engine.write("dim_classes", engine.of_model(plan.name), plan.classes)
@@ -96,11 +96,11 @@ def _plan(run: Run, name: str) -> Plan | None:
     levels = scheme.taxonomy and scheme.taxonomy.level_weights
     # Attributions are summed with the cells, so a day's mark covers them too.
     attributions = [] if model.explainability else model.attributions
-    settings = digest(window_settings(scheme), levels, model.primary_average, attributions)
+    settings = fingerprint(window_settings(scheme), levels, model.primary_average, attributions)
     discovered = discoveries(engine, name) if model.features else []
     explaining = model.attributions, model.min_explainability, model.explainability, scheme.score_table
     weighing = (scheme.references, scheme.class_weights, model.min_support, model.ramp, discovered, explaining)
-    inputs = digest(cells, settings, weighing, memos.get("volumes"))
+    inputs = fingerprint(cells, settings, weighing, memos.get("volumes"))
     marks, counted = Marks(engine, name, "score"), History(engine, name).counted
     if (memos.get("scored from") == inputs and marks.done == marks.days and not run.full_refresh) or not (
         counted or marks.days
@@ -115,8 +115,8 @@ def _plan(run: Run, name: str) -> Plan | None:
     lists = ClassLists(scheme, pool)
     days = days_between(counted[0].day, counted[-1].day) if counted else []
     wanted = {
-        day: digest(
-            [cells.get(day - timedelta(back)) for back in range(LONGEST_PERIOD)], settings, lists.on(day).digest
+        day: fingerprint(
+            [cells.get(day - timedelta(back)) for back in range(LONGEST_PERIOD)], settings, lists.on(day).fingerprint
         )
         for day in days
     }

@@ -8,11 +8,11 @@ import numpy as np
 
 from evaluators.config.alerts import CheckSettings, Severity
 from evaluators.errors import listing
-from evaluators.metrics.class_days import ClassDays, Kind
-from evaluators.metrics.reference import reference_on
+from evaluators.labels.reference import reference_on
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.significance import Floats, chance_of_absence, divide
-from evaluators.metrics.tables import Row
+from evaluators.sql.schemas import Row
+from evaluators.stats.class_days import ClassDays, Kind
+from evaluators.stats.significance import Floats, chance_of_absence, divide
 
 HISTORY_DAYS = 28
 MAX_P_VALUE = 0.001

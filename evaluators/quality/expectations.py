@@ -11,8 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from evaluators.digest import digest
 from evaluators.errors import WarehouseError
+from evaluators.fingerprint import fingerprint
 from evaluators.quality.worker import Bound, Bounds, Failures
 
 
@@ -94,4 +94,4 @@ def _judge(gx: Any, context: Any, source: Any, model_name: str, checks: Sequence
 def _safe_name(model_name: str) -> str:
     """The name goes into paths and pages that GX does not escape."""
     safe = re.sub(r"[^A-Za-z0-9_-]", "_", model_name)[:60]
-    return safe if safe == model_name else f"{safe}_{digest(model_name)[:6]}"
+    return safe if safe == model_name else f"{safe}_{fingerprint(model_name)[:6]}"

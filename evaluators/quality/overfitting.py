@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
+from evaluators.labels.reference import Reference
 from evaluators.metrics.kernel import Kernel
-from evaluators.metrics.reference import Reference
 from evaluators.metrics.relabel import Slicing
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.tables import Row, raw_cells_schema
-from evaluators.metrics.workbench import connect, put
+from evaluators.sql.schemas import Row, raw_cells_schema
+from evaluators.sql.workbench import connect, put
 
 MIN_FALL = 0.05
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from evaluators.drafts import keep_access
-from evaluators.metrics.tables import Row
 from evaluators.quality.checks import Check
 from evaluators.quality.worker import Bound, judge
+from evaluators.sql.schemas import Row
 
 
 def validate(checks: Mapping[str, Sequence[Check]], docs: Path, scratch: Path) -> dict[str, list[Row]]:

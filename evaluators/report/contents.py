@@ -9,10 +9,10 @@ import duckdb
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evaluators.config.alerts import HEALTH_CHECKS
-from evaluators.dialect import DUCKDB
-from evaluators.metrics.tables import SLICE_KEY, Row
-from evaluators.metrics.workbench import fetch
 from evaluators.scoring.evaluation import AVERAGE_ORDER
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.schemas import SLICE_KEY, Row
+from evaluators.sql.workbench import fetch
 
 PERIOD_DAYS = {"day": 1, "7d": 7, "28d": 28}
 VIEW_SECTIONS = (

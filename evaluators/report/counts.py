@@ -5,17 +5,17 @@ from datetime import date, timedelta
 
 import duckdb
 
-from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
-from evaluators.metrics.dictionary import ALL
-from evaluators.metrics.tables import Row
-from evaluators.metrics.workbench import fetch
+from evaluators.labels.ids import ALL
 from evaluators.report.contents import PERIOD_DAYS
 from evaluators.report.wording import counted, where
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.schemas import Row
+from evaluators.sql.workbench import fetch
 
 
 @dataclass(frozen=True)
-class Selection:
+class ChosenSlice:
     """With no `period_end`, the window ends on the model's headline day."""
 
     model_version: str = ALL
@@ -35,7 +35,7 @@ class Counts:
     cells: dict[tuple[str, str | None], float]
 
 
-def read_counts(marts: duckdb.DuckDBPyConnection, model_name: str, selection: Selection) -> Counts:
+def read_counts(marts: duckdb.DuckDBPyConnection, model_name: str, selection: ChosenSlice) -> Counts:
     series = {
         "model_name": model_name,
         "model_version": selection.model_version,

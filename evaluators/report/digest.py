@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 
 import duckdb
 
-from evaluators.metrics.tables import Row
 from evaluators.report.contents import ModelContents, View, read_contents
 from evaluators.report.wording import (
     NO_PREDICTION,
@@ -19,6 +18,7 @@ from evaluators.report.wording import (
     where,
 )
 from evaluators.scoring.display import decimal
+from evaluators.sql.schemas import Row
 
 ITEMS_SHOWN = 5
 # A smaller gap between a class's shares in training and live is not worth a line.
@@ -109,7 +109,7 @@ def _discovered(model: ModelContents, week: View) -> Iterator[str]:
         if row["closed_on"] is None:
             examples = ", ".join(map(_code, (row["example_ids"] or [])[:ITEMS_SHOWN]))
             found = f"{_code(row['label'])}, found on {row['discovered_on']}, is {percent(row['share'])} of the sample."
-            yield found + f" Ids to label: {examples}" * bool(examples)
+            yield f"{found} Ids to label: {examples}" if examples else found
         elif (week.key["period_end"] - row["closed_on"]).days < week.key["day_count"]:
             became = "" if row["became"] is None else f", as {_code(row['became'])}"
             yield f"{_code(row['label'])} closed on {row['closed_on']}: {row['status']}{became}"
@@ -120,7 +120,7 @@ def _explainability(model: ModelContents) -> Iterator[str]:
         scores = f"F1 {decimal(row['f1'])} over 28 days, explainability {decimal(row['explainability'])}"
         features = ", ".join(map(_code, row["top_features"] or []))
         doubt = "" if row["is_trusted"] else " (assumed)" if row["basis"] == "assumed" else " (too low to trust)"
-        yield f"{_code(row['label'])}: {scores}{doubt}" + f"; top features {features}" * bool(features)
+        yield f"{_code(row['label'])}: {scores}{doubt}" + (f"; top features {features}" if features else "")
 
 
 def _feature_moves(model: ModelContents) -> Iterator[str]:
@@ -155,7 +155,7 @@ def _one_line(text: str) -> str:
 def _code(label: str) -> str:
     """A code span, whose fence is longer than any run of backticks inside."""
     fence = "`" * (1 + max(map(len, re.findall(r"`+", label)), default=0))
-    padding = " " * (len(fence) > 1)
+    padding = " " if len(fence) > 1 else ""
     return f"{fence}{padding}{_one_line(label)}{padding}{fence}"
 
 

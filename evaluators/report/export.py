@@ -6,11 +6,11 @@ from typing import Literal
 
 import duckdb
 
-from evaluators.dialect import DUCKDB
 from evaluators.drafts import replacing
 from evaluators.errors import InputError
-from evaluators.metrics.tables import mart_schemas
 from evaluators.spreadsheet_text import FORMULA_START, PLAIN_NUMBER
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.schemas import mart_schemas
 
 
 def export_marts(

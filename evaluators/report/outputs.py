@@ -6,10 +6,10 @@ from pathlib import Path
 import duckdb
 
 from evaluators.drafts import replacing
-from evaluators.metrics.tables import mart_schemas
 from evaluators.report.contents import query
 from evaluators.report.page import write_report
 from evaluators.spreadsheet_text import defused
+from evaluators.sql.schemas import mart_schemas
 
 
 def write_outputs(marts: duckdb.DuckDBPyConnection, folder: Path) -> None:

@@ -16,13 +16,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from evaluators.drafts import replacing
-from evaluators.metrics.tables import Row
-from evaluators.metrics.workbench import fetch
 from evaluators.report import wording
 from evaluators.report.contents import ModelContents, View, read_contents
 from evaluators.report.scored_file import as_marts
 from evaluators.scoring.display import amount, decimal
 from evaluators.scoring.evaluation import Evaluation
+from evaluators.sql.schemas import Row
+from evaluators.sql.workbench import fetch
 
 # Shared among the models. With the charting library's 4.7 MB, the page stays under 10 MB.
 MOST_SLICES = 60

@@ -2,9 +2,9 @@
 
 import duckdb
 
-from evaluators.metrics.tables import mart_schemas
-from evaluators.metrics.workbench import fetch, put
 from evaluators.scoring.evaluation import Evaluation
+from evaluators.sql.schemas import mart_schemas
+from evaluators.sql.workbench import fetch, put
 
 _FROM_KERNEL = (
     *("fct_scorecard", "fct_metric_averages", "fct_class_metrics", "fct_confusion", "fct_class_distribution"),

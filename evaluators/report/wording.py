@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from evaluators.metrics.tables import Row
+from evaluators.sql.schemas import Row
 
 NO_PREDICTION = "(no prediction)"
 STATES = {
@@ -52,8 +52,8 @@ def cause(incident: Row) -> str:
 
 def where(row: Row) -> str:
     """A slice in words, or nothing for the whole model."""
-    version = [f"version {row['model_version']}"] * (row["model_version"] != "*")
-    segment = [f"{row['segment_name']} {row['segment_value']}"] * (row["segment_name"] != "*")
+    version = [f"version {row['model_version']}"] if row["model_version"] != "*" else []
+    segment = [f"{row['segment_name']} {row['segment_value']}"] if row["segment_name"] != "*" else []
     return ", ".join(version + segment)
 
 

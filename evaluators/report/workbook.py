@@ -13,12 +13,12 @@ from xlsxwriter.utility import xl_col_to_name
 from evaluators.config.options import ZeroDivision
 from evaluators.drafts import replacing
 from evaluators.errors import InputError
-from evaluators.metrics.tables import Row
-from evaluators.report.counts import Counts, Selection, read_counts
+from evaluators.report.counts import ChosenSlice, Counts, read_counts
 from evaluators.report.scored_file import as_marts, scored_name
 from evaluators.report.sheet import FIRST_ROW, UNDEFINED, Sheet
 from evaluators.report.wording import NO_PREDICTION
 from evaluators.scoring.evaluation import Evaluation
+from evaluators.sql.schemas import Row
 
 MOST_MATRIX_CLASSES = 100
 MOST_CELLS = 1_000_000
@@ -47,7 +47,7 @@ class Sums:
 def write_evaluation_workbook(result: Evaluation, path: Path) -> None:
     marts = as_marts(result)
     name = scored_name(marts)
-    counts = read_counts(marts, name, Selection(period="day"))
+    counts = read_counts(marts, name, ChosenSlice(period="day"))
     write_workbook(replace(counts, title=name), result.kernel.scheme.options.zero_division, path)
 
 
@@ -63,7 +63,7 @@ def write_workbook(counts: Counts, zero_division: ZeroDivision, path: Path) -> N
 def _matrix(book: Workbook, counts: Counts) -> Sums:
     sheet = Sheet(book, "Confusion", counts.title, "Change a count, and the Classes and Averages sheets follow.")
     labels = [row["label"] for row in counts.classes]
-    columns = labels + [None] * any(predicted is None for _, predicted in counts.cells)
+    columns = [*labels, *([None] if any(predicted is None for _, predicted in counts.cells) else [])]
     sheet.headings(["True ↓  Predicted →", *(label or NO_PREDICTION for label in columns)], width=8)
     for row, truth in enumerate(labels, FIRST_ROW):
         sheet.text(row, 0, truth)

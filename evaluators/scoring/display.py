@@ -13,9 +13,9 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from evaluators.metrics.tables import Row
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.spreadsheet_text import defused
+from evaluators.sql.schemas import Row
 
 CLASSES_SHOWN = 25
 LOW_SUPPORT = "*"

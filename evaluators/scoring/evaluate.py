@@ -12,18 +12,18 @@ import pyarrow as pa
 
 from evaluators.config.load import validate
 from evaluators.config.options import Options
-from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
-from evaluators.metrics.labels import LabelRules, normalise
-from evaluators.metrics.reference import Reference
+from evaluators.labels.reference import Reference
+from evaluators.labels.rules import LabelRules, normalise
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.workbench import connect, fetch, quieten
 from evaluators.scoring.arrays import as_column, as_frame, as_scalars, first_row, frame_columns
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.scoring.matrices import unpack
 from evaluators.scoring.score import count_cells, score_cells
 from evaluators.sources.side_files import load_scheme, taxonomy_from_edges
 from evaluators.sources.table import Column, Table, describe, reading
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.workbench import connect, fetch, quieten
 
 FilePath = str | os.PathLike[str]
 

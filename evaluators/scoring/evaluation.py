@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from evaluators.metrics.dictionary import ALL
+from evaluators.labels.ids import ALL
 from evaluators.metrics.kernel import Kernel
-from evaluators.metrics.tables import Row
+from evaluators.sql.schemas import Row
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,18 +10,14 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from evaluators.config.options import Options
-from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
+from evaluators.labels.ids import ALL
+from evaluators.labels.misreadings import why_no_headline
+from evaluators.labels.spellings import spelling_finding
 from evaluators.metrics.advice import advise
-from evaluators.metrics.dictionary import ALL
 from evaluators.metrics.kernel import Kernel
-from evaluators.metrics.misreadings import why_no_headline
 from evaluators.metrics.relabel import Slicing, segment_merges, segment_sizes
 from evaluators.metrics.scheme import Scheme
-from evaluators.metrics.spellings import spelling_finding
-from evaluators.metrics.tables import SLICE_KEY, Row
-from evaluators.metrics.templates import macro
-from evaluators.metrics.workbench import connect, fetch
 from evaluators.scoring.evaluation import AVERAGE_ORDER, Evaluation, weakest_first
 from evaluators.sources.fields import (
     amount_problems,
@@ -36,6 +32,10 @@ from evaluators.sources.files import FileReader
 from evaluators.sources.formats import find_files
 from evaluators.sources.side_files import load_scheme
 from evaluators.sources.table import Table, key
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.schemas import SLICE_KEY, Row
+from evaluators.sql.templates import macro
+from evaluators.sql.workbench import connect, fetch
 
 _TALLIES = {"count", "counts", "n", "rowcount", "rows", "freq", "frequency"}
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from evaluators.config.options import LossTier, Options
-from evaluators.dialect import Dialect
 from evaluators.sources.table import USUAL_NAMES, Table, key, keys
 from evaluators.sources.values import number
+from evaluators.sql.dialect import Dialect
 
 
 def header_keys(options: Options, others: Iterable[str] = ()) -> set[str]:

@@ -14,9 +14,7 @@ from urllib.parse import unquote
 import duckdb
 
 from evaluators.config.options import Options
-from evaluators.dialect import DUCKDB, Kind
 from evaluators.errors import InputError
-from evaluators.metrics.workbench import fetch
 from evaluators.sources.broken_lines import drop_broken_lines, settle_dialect
 from evaluators.sources.formats import format_of
 from evaluators.sources.table import Column, Table, describe, key, reading
@@ -30,6 +28,8 @@ from evaluators.sources.text_files import (
     rows_from_columns,
     unreadable,
 )
+from evaluators.sql.dialect import DUCKDB, Kind
+from evaluators.sql.workbench import fetch
 
 _COLUMNAR = ("parquet", "feather", "orc")
 _scratch_names = count()

@@ -9,7 +9,7 @@ import duckdb
 
 from evaluators.config.options import Options
 from evaluators.errors import InputError
-from evaluators.metrics.labels import normalise
+from evaluators.labels.rules import normalise
 from evaluators.sources.side_files import open_side_file, required
 from evaluators.sources.table import Names, Table, keys
 from evaluators.sources.values import local_time, number

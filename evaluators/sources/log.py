@@ -5,21 +5,21 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from evaluators.config.project import NULLS, Model
-from evaluators.dialect import DUCKDB, Dialect
-from evaluators.digest import digest
+from evaluators.fingerprint import fingerprint
 from evaluators.sources import zones
 from evaluators.sources.fields import amount_problems, amounts, first_reason, matching, select_list, tiered_loss
 from evaluators.sources.files import per_file
 from evaluators.sources.source import FileSource, Source
 from evaluators.sources.table import NO_COLUMN, TIME_KINDS, Column, Table
 from evaluators.sources.values import instant, local_time, number
+from evaluators.sql.dialect import DUCKDB, Dialect
 
 EARLIEST = datetime(2000, 1, 1)
 
 
 def field_name(family: str, column: str) -> str:
     """A safe SQL name for one of the user's columns."""
-    return f"{family}_{digest(column)}"
+    return f"{family}_{fingerprint(column)}"
 
 
 def optional_columns(model: Model) -> list[str]:

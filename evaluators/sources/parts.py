@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import filterfalse
 
-from evaluators.digest import digest
 from evaluators.errors import InputError
+from evaluators.fingerprint import fingerprint
 from evaluators.sources.footers import time_spans
 from evaluators.sources.log import EARLIEST, Log, optional_columns, roles
 from evaluators.sources.source import FileSource
@@ -73,7 +73,7 @@ def check_parts(log: Log, days: Sequence[PartDay]) -> None:
     present = {name for day in days for name in day.fields.split()}
     # Missing attributions only cost the explainable macro, and get a finding of their own.
     for column in [*model.segments, *model.watch_columns, *model.review_columns]:
-        if digest(column) not in present:
+        if fingerprint(column) not in present:
             log.source.tables([next(day.part for day in days if day.day)])[0].require(column)
 
 
@@ -117,12 +117,12 @@ def _evident_day_files(log: Log, signatures: Signatures) -> Iterator[PartDay]:
         for span in time_spans(log.source.reader, table, time, log.zone, model):
             first, last, signature = span["first_at"], span["last_at"], signatures[span["part"]]
             if first >= EARLIEST and last <= log.now and first.date() == last.date():
-                checksum = str(int(digest(signature, span), 16))
+                checksum = str(int(fingerprint(signature, span), 16))
                 yield PartDay(**span, signature=signature, fields=fields, day=first.date(), checksum=checksum)
 
 
 def _fields(log: Log, table: Table) -> str:
-    return " ".join(sorted(digest(column) for column in optional_columns(log.model) if table.named(column)))
+    return " ".join(sorted(fingerprint(column) for column in optional_columns(log.model) if table.named(column)))
 
 
 def _row_hash(log: Log, table: Table) -> str:
@@ -143,6 +143,6 @@ def _scan(log: Log, table: Table, signatures: Signatures, with_checksum: bool) -
     fields, days = _fields(log, table), []
     for row in rows:
         part = table.parts[row.pop("part")]
-        total = row.pop("checksum") if with_checksum else int(digest(part, signatures[part], row), 16)
+        total = row.pop("checksum") if with_checksum else int(fingerprint(part, signatures[part], row), 16)
         days.append(PartDay(part, signatures[part], fields, **row | {"checksum": str(int(total))}))
     return days

@@ -13,10 +13,10 @@ import duckdb
 
 from evaluators.config.options import Options, PathLabels
 from evaluators.errors import InputError, listing
-from evaluators.metrics.hierarchical import Taxonomy
-from evaluators.metrics.label_sets import split_label_sets
-from evaluators.metrics.labels import LabelRules, normalise
-from evaluators.metrics.reference import Reference
+from evaluators.labels.reference import Reference
+from evaluators.labels.rules import LabelRules, normalise
+from evaluators.labels.sets import split_label_sets
+from evaluators.labels.taxonomy import Taxonomy
 from evaluators.metrics.scheme import Scheme
 from evaluators.sources.files import FileReader
 from evaluators.sources.formats import find_files

@@ -12,12 +12,12 @@ from typing import Any
 import duckdb
 
 from evaluators.config.project import TableSource
-from evaluators.dialect import DUCKDB, Dialect, Kind
-from evaluators.digest import digest
 from evaluators.errors import InputError
-from evaluators.metrics.workbench import fetch
+from evaluators.fingerprint import fingerprint
 from evaluators.sources.files import FileReader
 from evaluators.sources.table import Column, Table, describe, reading
+from evaluators.sql.dialect import DUCKDB, Dialect, Kind
+from evaluators.sql.workbench import fetch
 
 
 class Source(ABC):
@@ -134,7 +134,7 @@ def duckdb_table(connection: duckdb.DuckDBPyConnection, settings: TableSource, d
     if database:
         if not database.exists():
             raise InputError(f"{database} does not exist, so it has no table {settings.table}.")
-        alias = f"source_{digest(str(database))}"
+        alias = f"source_{fingerprint(str(database))}"
         with reading(str(database)):
             connection.execute(f"attach if not exists {DUCKDB.quote(str(database))} as {alias} (read_only)")
         relation = f"{alias}.{relation}"

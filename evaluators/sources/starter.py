@@ -13,12 +13,12 @@ from jinja2 import StrictUndefined, Template
 
 from evaluators.config.options import Options
 from evaluators.errors import InputError
-from evaluators.metrics.misreadings import looks_like_list
-from evaluators.metrics.workbench import connect
+from evaluators.labels.misreadings import looks_like_list
 from evaluators.sources.fields import header_keys
 from evaluators.sources.files import FileReader
 from evaluators.sources.formats import find_files
 from evaluators.sources.table import USUAL_NAMES, Table, key
+from evaluators.sql.workbench import connect
 
 SAMPLE_ROWS = 10_000
 MOST_SEGMENT_VALUES = 20
@@ -47,7 +47,7 @@ def starter_settings(patterns: list[str], root: Path, encoding: str) -> str:
                 if table is None:
                     raise InputError(f"{pattern} is empty.")
                 name = _model_name(pattern)
-                name += f"_{len(models) + 1}" * (name in models)
+                name = f"{name}_{len(models) + 1}" if name in models else name
                 models[name] = {"predictions": os.path.relpath(pattern, root), **_fit(table)}
     template = Template(
         _TEMPLATE.read_text(encoding="utf-8"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -10,9 +10,9 @@ from typing import Any
 
 import duckdb
 
-from evaluators.dialect import Dialect, Kind
 from evaluators.errors import InputError, listing, suggestion
-from evaluators.metrics.label_sets import NESTED, is_object
+from evaluators.labels.sets import NESTED, is_object
+from evaluators.sql.dialect import Dialect, Kind
 
 # Names for a role, in tiers. The first tier that fits any column must fit just one.
 Names = tuple[str, ...]

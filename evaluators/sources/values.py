@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from evaluators.config.options import Options
-from evaluators.dialect import DUCKDB
 from evaluators.errors import InputError
 from evaluators.sources import zones
 from evaluators.sources.table import Column, Table
+from evaluators.sql.dialect import DUCKDB
 
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 # %Y would take "26" for the year 26, so the two-digit form goes first.

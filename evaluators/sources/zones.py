@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from evaluators.dialect import DUCKDB, Dialect
-from evaluators.metrics.workbench import connect
+from evaluators.sql.dialect import DUCKDB, Dialect
+from evaluators.sql.workbench import connect
 
 _DAY = 86_400 * 10**6
 _WEEK = 7 * _DAY

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from evaluators.warehouse.engine import Engine, own_tables, windowed_tables
+from evaluators.warehouse.engines.base import Engine, own_tables, windowed_tables
 
 
 def drop_rows(engine: Engine, name: str, kept: Collection[str]) -> None:

@@ -4,12 +4,12 @@ import json
 from collections import defaultdict
 from datetime import UTC
 
-from evaluators.digest import digest
-from evaluators.metrics.tables import Row
+from evaluators.fingerprint import fingerprint
 from evaluators.sources.source import modified_at
+from evaluators.sql.schemas import Row
 from evaluators.state.marks import Marks, Memos
-from evaluators.warehouse.engine import Engine, ledger_table, own_tables
-from evaluators.warehouse.server import ServerEngine
+from evaluators.warehouse.engines.base import Engine, ledger_table, own_tables
+from evaluators.warehouse.engines.server import ServerEngine
 
 UNJUDGED = "unjudged days"
 # Stands for the files that a day was counted from, where format 1 did not keep their names.
@@ -64,7 +64,7 @@ def _upgrade_model(engine: Engine, name: str) -> None:
     stamped = {day["day"] for day in days if day["stamp"] and not day.get("fault")}
     if unjudged := [str(day) for day, mark in counts.done.items() if mark.run_id in blocked and day in stamped]:
         memos.set(UNJUDGED, json.dumps(unjudged))
-    memos.set("published as", json.dumps([digest(memos.inputs, is_blocked) for is_blocked in (False, True)]))
+    memos.set("published as", json.dumps([fingerprint(memos.inputs, is_blocked) for is_blocked in (False, True)]))
     if "int_slice_summaries" in engine.tables():
         undefined = f"{of_model} and mcc is null and balanced_accuracy is not null"
         if found := engine.rows(f"select distinct period_end from int_slice_summaries where {undefined}"):

@@ -1,6 +1,6 @@
 """From format 2 to one whose incidents can worsen, and include those about a model's health."""
 
-from evaluators.warehouse.engine import Engine, own_tables
+from evaluators.warehouse.engines.base import Engine, own_tables
 
 
 def upgrade(engine: Engine) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Literal, NamedTuple
 
-from evaluators.warehouse.engine import Engine
+from evaluators.warehouse.engines.base import Engine
 
 Step = Literal["ledger", "count", "relabel", "score", "alert"]
 _FINDING = "finding: "
@@ -17,7 +17,7 @@ class Mark(NamedTuple):
 
 
 class Marks:
-    """For each day, a digest of the inputs that a step worked from.
+    """For each day, a fingerprint of the inputs that a step worked from.
 
     A step calls `begin` before it changes anything and `finish` after, so a crash leaves the day stale.
     """

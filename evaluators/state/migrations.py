@@ -5,7 +5,7 @@ from collections.abc import Callable
 from evaluators.errors import InputError, listing
 from evaluators.resources import DBT_PROJECT
 from evaluators.state import format_2, format_3
-from evaluators.warehouse.engine import Engine, blank_log_views, log_views, own_tables
+from evaluators.warehouse.engines.base import Engine, blank_log_views, log_views, own_tables
 
 # MIGRATIONS[n] takes a warehouse from version n + 1 to n + 2. A run may be killed between a step and
 # its record, so each must be safe to repeat. A new table needs no step: missing ones are created first.

@@ -20,8 +20,8 @@ from evaluators.state.blame import MACHINE_FAILURES, cause_of, is_interrupt, is_
 from evaluators.state.lock import exclusive
 from evaluators.state.marks import Memos
 from evaluators.state.migrations import migrate
-from evaluators.warehouse.connect import connect
-from evaluators.warehouse.engine import Engine
+from evaluators.warehouse.engines.base import Engine
+from evaluators.warehouse.engines.connect import connect
 
 # Rows written while a run reads, or by a clock that is a little fast, are not from the future.
 CLOCK_SLACK = timedelta(minutes=10)

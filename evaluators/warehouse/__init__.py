@@ -1,1 +1,1 @@
-"""Engines, stored state, the dbt call, migrations and publishing."""
+"""The engines, the dbt call and publishing."""

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from evaluators.errors import QueryError, WarehouseError
-from evaluators.metrics.templates import Vars
 from evaluators.resources import DBT_PROJECT
-from evaluators.warehouse.engine import Engine
+from evaluators.sql.templates import Vars
+from evaluators.warehouse.engines.base import Engine
 
 # Parsing costs more than a night's SQL, so one parse serves every build for the same target.
 _manifests: dict[tuple[object, ...], "Future[Any]"] = {}

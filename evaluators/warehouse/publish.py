@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from evaluators.dialect import DUCKDB, Dialect
-from evaluators.digest import digest
 from evaluators.drafts import keep_access
 from evaluators.errors import InputError
-from evaluators.metrics.tables import Row, Schema, mart_schemas
-from evaluators.metrics.workbench import connect, fetch
-from evaluators.warehouse.engine import Engine, Patch, layout_changes, own_tables
-from evaluators.warehouse.server import ServerEngine
+from evaluators.fingerprint import fingerprint
+from evaluators.sql.dialect import DUCKDB, Dialect
+from evaluators.sql.schemas import Row, Schema, mart_schemas
+from evaluators.sql.workbench import connect, fetch
+from evaluators.warehouse.engines.base import Engine, Patch, layout_changes, own_tables
+from evaluators.warehouse.engines.server import ServerEngine
 
 # For each model, a token for each day of windows, and one under None for all the rest.
 Contents = dict[str, dict[date | None, str]]
@@ -48,7 +48,7 @@ class Edition:
             return dict(held)
         if held and self.is_blocked:  # it keeps its last good windows
             return {**held, None: self.token}
-        tokens: dict[date | None, str] = {day: digest(t, day >= self.detail_from) for day, t in self.days.items()}
+        tokens: dict[date | None, str] = {day: fingerprint(t, day >= self.detail_from) for day, t in self.days.items()}
         return tokens | {None: self.token} if self.token else {}
 
 
@@ -190,7 +190,7 @@ def _patches(
             if after and schema.name in built:
                 kept = _filter(engine, schema, name, days & edition.days.keys())
                 detail = f" and (segment_name = '*' or period_end >= {engine.literal(edition.detail_from)})"
-                queries.append(f"({kept}{detail * schema.is_detail})")
+                queries.append(f"({kept}{detail if schema.is_detail else ''})")
         if filters:
             query = f"select {', '.join(schema.columns)} from {schema.name} where {' or '.join(queries)}"
             yield Patch(schema.name, " or ".join(filters), query if queries else None)
@@ -202,7 +202,7 @@ def _filter(dialect: Dialect, schema: Schema, name: str, days: Iterable[date]) -
 
 def _rows(contents: Contents) -> list[Row]:
     """The row with no model says which columns the marts have."""
-    layout: Row = {"model_name": None, "day": None, "token": digest(mart_schemas())}
+    layout: Row = {"model_name": None, "day": None, "token": fingerprint(mart_schemas())}
     return [layout] + [
         {"model_name": name, "day": day, "token": token} for name, own in contents.items() for day, token in own.items()
     ]

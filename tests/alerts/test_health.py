@@ -5,7 +5,7 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
-from evaluators.alerts.rhythm import overdue_from
+from evaluators.alerts.health.rhythm import overdue_from
 from tests.history.stories import Story
 from tests.support import call, day, make_log
 

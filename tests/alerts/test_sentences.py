@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evaluators.alerts import phrases
+from evaluators.alerts.diagnosis import phrases
 from tests.alerts.sentences import READERS, Reader
 from tests.support import PUBLIC_DATA, day, needs_public_data
 
@@ -95,7 +95,7 @@ def spans(monkeypatch):
         return text
 
     for module in ("phrases", "wording"):
-        monkeypatch.setattr(f"evaluators.alerts.{module}.span", recorded)
+        monkeypatch.setattr(f"evaluators.alerts.diagnosis.{module}.span", recorded)
     return found
 
 

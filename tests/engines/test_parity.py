@@ -12,10 +12,10 @@ from evaluators import InputError
 from evaluators.commands.compare import compare_versions
 from evaluators.config.load import load_project
 from evaluators.config.project import Model, TableSource
-from evaluators.metrics.tables import mart_schemas
 from evaluators.sources.log import Log
+from evaluators.sql.schemas import mart_schemas
 from evaluators.state.run import open_session
-from evaluators.warehouse.connect import connect
+from evaluators.warehouse.engines.connect import connect
 from tests.engines.servers import SMALL_SPARK, free_port, postgres
 from tests.support import Workspace, assert_same_marts, classwatch, day, make_log
 

@@ -15,7 +15,7 @@ SCRIPT = """
 import pathlib, sys
 from evaluators import InputError
 from evaluators.config.load import load_project
-from evaluators.warehouse.connect import connect
+from evaluators.warehouse.engines.connect import connect
 engine = connect(load_project(pathlib.Path("classwatch.yml")))
 for statement in sys.argv[1:]:
     try:

@@ -8,7 +8,7 @@ import pytest
 
 from evaluators.config.alerts import HEALTH_RULES
 from evaluators.errors import WarehouseError
-from evaluators.warehouse.duckdb_engine import DuckDBEngine
+from evaluators.warehouse.engines.duckdb import DuckDBEngine
 from tests.history.stories import cells_of
 from tests.history.writers import DayFiles, Rolling
 from tests.support import Workspace, assert_same_marts

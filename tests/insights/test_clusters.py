@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
+from evaluators.discovery.clusters import KnownSpace
 from evaluators.errors import InputError
-from evaluators.metrics.clusters import KnownSpace
 from evaluators.sources.vectors import parse_vectors
 
 PIXELS, DIGITS = load_digits(return_X_y=True)

@@ -9,7 +9,7 @@ import pytest
 from sklearn.datasets import load_digits
 
 from evaluators.config.discovery import DiscoverySettings
-from evaluators.metrics.discovery import Member, Sighting, fate, follow
+from evaluators.discovery.life import Member, Sighting, fate, follow
 from evaluators.metrics.dynamic import Discovery
 from tests.support import POOLED, Workspace, assert_same_marts, call, classwatch, day, make_log, sklearn_scores
 

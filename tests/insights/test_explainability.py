@@ -11,8 +11,8 @@ from sklearn.metrics import f1_score
 
 from evaluators import evaluate
 from evaluators.config.options import Options
-from evaluators.metrics.workbench import connect
 from evaluators.sources.side_files import load_scheme
+from evaluators.sql.workbench import connect
 from tests.support import POOLED, day, make_log
 
 STEPS = ("count", "relabel", "score", "explain", "publish")

@@ -10,9 +10,9 @@ from scipy.signal import lfilter
 
 from evaluators.config.options import Options
 from evaluators.errors import InputError
-from evaluators.metrics.correlation import LEVEL, link
-from evaluators.metrics.workbench import connect
 from evaluators.sources.kpis import read_kpis
+from evaluators.sql.workbench import connect
+from evaluators.stats.correlation import LEVEL, link
 from tests.support import day
 
 RUNS = 400

@@ -11,9 +11,9 @@ from scipy.stats import binomtest
 
 from evaluators import evaluate
 from evaluators.config.options import Options
+from evaluators.labels.reference import Reference
 from evaluators.metrics.advice import advise
 from evaluators.metrics.dynamic import ClassDay, Pool
-from evaluators.metrics.reference import Reference
 from evaluators.metrics.scheme import Scheme
 from tests.support import CASES
 

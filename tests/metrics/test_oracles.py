@@ -13,7 +13,7 @@ from sklearn import metrics as sklearn
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from evaluators import evaluate
-from evaluators.metrics.drift import drift
+from evaluators.stats.drift import drift
 from tests.support import PUBLIC_DATA, needs_public_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")

@@ -8,7 +8,7 @@ from scipy.spatial.distance import jensenshannon
 from sklearn.metrics import precision_recall_fscore_support
 
 from evaluators import evaluate
-from evaluators.metrics.tables import SLICE_KEY
+from evaluators.sql.schemas import SLICE_KEY
 from tests.support import CASES, POOLED, Workspace, call, day, make_log, sklearn_scores
 
 pytestmark = pytest.mark.xdist_group("marts")

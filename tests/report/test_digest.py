@@ -6,9 +6,9 @@ import duckdb
 import pytest
 from markdown_it import MarkdownIt
 
-from evaluators.metrics.tables import mart_schemas
 from evaluators.report.digest import weekly_digest
 from evaluators.report.page import write_report
+from evaluators.sql.schemas import mart_schemas
 from evaluators.warehouse.publish import open_marts
 from tests.report.hostile import LABELS, MODEL
 from tests.support import POOLED, day

@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 
 from evaluators.cli import app
 from evaluators.errors import InputError
-from evaluators.metrics.tables import mart_schemas
 from evaluators.report import page
 from evaluators.spreadsheet_text import defused
+from evaluators.sql.schemas import mart_schemas
 from evaluators.warehouse.publish import open_marts
 from tests.report.hostile import LABELS, MODEL, SEGMENT
 from tests.support import Workspace, day

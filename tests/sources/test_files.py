@@ -10,7 +10,7 @@ from evaluators import InputError
 from evaluators.config.load import load_project
 from evaluators.ingest.inputs import open_log
 from evaluators.state.run import Run
-from evaluators.warehouse.connect import connect
+from evaluators.warehouse.engines.connect import connect
 from tests.support import CASES, score
 
 CLEAN = "true_label,predicted_label,w\n01,01,1.5\n1,01,2\nné,né,1\n"

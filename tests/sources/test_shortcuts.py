@@ -13,13 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluators.config.project import Model
-from evaluators.metrics.workbench import connect
 from evaluators.sources import log as logs
 from evaluators.sources import parts, zones
 from evaluators.sources.files import FileReader
 from evaluators.sources.formats import find_files
 from evaluators.sources.source import FileSource
-from evaluators.warehouse.repeat_screen import has_repeats
+from evaluators.sql.workbench import connect
+from evaluators.warehouse.engines.repeat_screen import has_repeats
 
 ZONES = ["UTC", "America/New_York", "Australia/Lord_Howe", "Asia/Kathmandu", "America/Santiago", "Pacific/Apia"]
 NOON = np.datetime64("2026-03-08T12:00", "ns")

@@ -160,4 +160,4 @@ sources:
         columns:
           - {name: model_name, data_type: string}
           - {name: day, data_type: date, description: Null for the marts that are not kept by window.}
-          - {name: token, data_type: string, description: A digest of what was published.}
+          - {name: token, data_type: string, description: A fingerprint of what was published.}

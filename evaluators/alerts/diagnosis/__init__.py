@@ -1,0 +1,1 @@
+"""Why an incident happened, in figures and in words."""

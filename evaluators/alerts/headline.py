@@ -1,0 +1,50 @@
+"""What a model's history says of it as a whole: its headline, its advice, and the class to review."""
+
+import json
+from collections import defaultdict
+from datetime import timedelta
+
+import numpy as np
+
+from evaluators.alerts.diagnosis.causes import Diagnosis
+from evaluators.alerts.health.rhythm import RHYTHM_DAYS, label_backlog
+from evaluators.alerts.health.troubles import ARRIVALS, RECORDED
+from evaluators.alerts.review import choose_focus
+from evaluators.alerts.rules.timeline import WEEK
+from evaluators.config.alerts import SEVERITIES
+from evaluators.labels.ids import POOLED
+from evaluators.metrics.advice import advise
+from evaluators.sql.schemas import Row
+from evaluators.state.marks import Memos
+from evaluators.state.run import Run
+from evaluators.stats.class_days import ClassDays
+
+
+def record_headline(run: Run, name: str, history: ClassDays, diagnoses: list[Diagnosis]) -> None:
+    engine, days, headline = run.engine, history.days, history.headline_day(run.today)
+    week = f"{engine.model_days(name, [headline or days[-1]], 'period_end')} and {POOLED} and period = '7d'"
+    card: Row = next(iter(engine.rows(f"select * from fct_scorecard where {week}")), defaultdict(type(None)))
+    if headline:
+        classes = engine.rows(f"select * from fct_class_metrics where {week}")
+        advice = advise(card["macro_f1"], card["micro_f1"], classes)
+    else:
+        labeled = np.flatnonzero(history.labeled_rows).tolist()
+        advice = f"No headline. {history.coverage.doubt(labeled[-1])}" if labeled else None
+    memos, model, well_labeled = Memos(engine, name), run.project.models[name], np.flatnonzero(history.is_well_labeled)
+    arrivals = {
+        "logged": [days[day] for day in np.flatnonzero(history.rows)[-RHYTHM_DAYS:]],
+        "last_labeled": days[well_labeled[-1]] if len(well_labeled) else None,
+        "label_backlog": label_backlog(history, run.today),
+        "label_delay": history.label_delay,
+    }
+    memos.set(ARRIVALS, json.dumps(arrivals, default=str))
+    memos.set(RECORDED, "")  # the state follows, with the model's health
+    facts: Row = {"model_name": name, "task": model.task, "primary_average": model.primary_average}
+    facts |= {"first_day": days[0], "last_day": days[-1], "headline_day": headline, "advice": advice}
+    engine.write("dim_models", engine.of_model(name), [facts])
+
+    alerting = [d for d in diagnoses if d.incident.open_episodes and d.incident.severity != "info" and d.classes]
+    worst = max(alerting, key=lambda d: (SEVERITIES.index(d.incident.severity), d.incident.opened), default=None)
+    label, reason = (worst.classes[0], "alerting") if worst else (card["weakest_class"], "weakest")
+    recent = [headline - timedelta(back) for back in range(WEEK)] if headline and label is not None else []
+    choose_focus(run, name, label, reason, recent)

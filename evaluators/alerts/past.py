@@ -1,0 +1,158 @@
+"""Feeding the alert rules from the warehouse, and turning what they find into mart rows."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evaluators.alerts import marts
+from evaluators.alerts.diagnosis.causes import Cells, Diagnosis
+from evaluators.alerts.diagnosis.watched import watched_inputs
+from evaluators.alerts.health.label_delay import label_delay, note_arrivals
+from evaluators.alerts.incident import Incident
+from evaluators.alerts.replay import Replay
+from evaluators.alerts.rules.moves import Averages
+from evaluators.config.alerts import HEALTH_RULES, AlertSettings
+from evaluators.labels.ids import POOLED
+from evaluators.metrics.scheme import Scheme
+from evaluators.sql.schemas import Row, day_number
+from evaluators.state.run import Run
+from evaluators.stats.class_days import ClassDays, Slice
+from evaluators.stats.significance import Floats, Ints
+from evaluators.warehouse.class_days import arrays, load_class_days, series_places, slice_ids
+from evaluators.warehouse.engines.base import Engine
+
+
+@dataclass(frozen=True)
+class Past:
+    """All that a model's alerts are judged on."""
+
+    history: ClassDays
+    averages: Averages
+    scheme: Scheme
+    cells: Callable[[Sequence[int]], Cells] | None
+
+    def replay(
+        self, settings: AlertSettings, today: date, quiet: Collection[date] = ()
+    ) -> tuple[list[Diagnosis], list[date]]:
+        """The incidents as of the days before `today`, and the days on which any of them opened or changed."""
+        days = self.history.days
+
+        def diagnose(incident: Incident) -> Diagnosis:
+            return Diagnosis(incident, self.scheme, self.cells, min((today - days[0]).days, len(days)) - 1)
+
+        def central_class(incident: Incident) -> str | None:
+            return next(iter(diagnose(incident).classes), None)
+
+        replay = Replay(self.history, self.averages, settings, self.scheme.references, central_class)
+        replay.run(today, quiet)
+        return list(map(diagnose, replay.incidents)), [days[day] for day in sorted(replay.eventful)]
+
+
+def load_past(run: Run, name: str, days: list[date]) -> Past:
+    engine, model = run.engine, run.project.models[name]
+    slices = slice_ids(engine, name, model.is_multilabel, model.shadow_versions)
+    history = load_class_days(engine, days, slices, None)
+    note_arrivals(run, name, history)
+    history = replace(history, label_delay=label_delay(run, name))
+    primary = model.primary_average
+    averages = Averages(
+        primary, _scores(engine, name, primary, days, slices), _class_weights(engine, name, primary, history)
+    )
+    cells = None if model.is_multilabel else _cell_loader(engine, history, slices[Slice()])
+    return Past(history, averages, run.scheme(name), cells)
+
+
+def record_incidents(run: Run, name: str, diagnoses: list[Diagnosis], first_change: date) -> None:
+    """One that had closed before the first changed day stays as it was written."""
+    engine = run.engine
+    stored = engine.rows(
+        f"select incident_id, closed_on, likely_cause from fct_incidents where {engine.of_model(name)}"
+    )
+    ends = {row["incident_id"]: row["closed_on"] for row in stored}
+    kept = {row["incident_id"] for row in stored if row["likely_cause"] in HEALTH_RULES}
+    tables: dict[str, list[Row]] = {table: [] for table in marts.TABLES}
+    for diagnosis in diagnoses:
+        days, incident = diagnosis.history.days, diagnosis.incident
+        own = marts.incident_id(name, days[incident.opened])
+        if incident.closed is not None and ends.get(own) == days[incident.closed] < first_change:
+            kept.add(own)
+            continue
+        for table, rows in marts.incident_rows(name, diagnosis, *watched_inputs(run, name, diagnosis)).items():
+            tables[table] += rows
+    # fct_incidents says what has been written, so it goes last.
+    for table in sorted(tables, key=lambda table: table == "fct_incidents"):
+        engine.write(table, f"{engine.of_model(name)} and not {engine.among('incident_id', kept)}", tables[table])
+
+
+def _scores(engine: Engine, name: str, primary: str, days: list[date], slices: dict[Slice, int]) -> dict[str, Floats]:
+    """The primary average by day, and the 7-day figures that the standing rules need."""
+
+    def of(average: str, period: str, value: str) -> str:
+        return f"max(case when average = '{average}' and period = '{period}' then {value} end)"
+
+    columns = {period: of(primary, period, "f1") for period in ("day", "7d")} | {
+        "7d_margin": of(primary, "7d", "f1_upper - f1"),
+        "gap": f"{of('micro', '7d', 'f1')} - {of('macro', '7d', 'f1')}",
+        "gap_margin": of("macro", "7d", "f1_upper - f1"),
+        "low_support": of("macro", "7d", f"cast(case when is_low_support then 1 else 0 end as {engine.double})"),
+    }
+    found = arrays(
+        engine,
+        f"select series_id, period_end, {', '.join(f'{sql} as score_{key}' for key, sql in columns.items())} "
+        f"from fct_metric_averages inner join series using (model_name, {', '.join(Slice._fields)}) "
+        f"where {engine.of_model(name)} and {engine.among('series_id', slices.values())} "
+        f"and {engine.on_days(days, 'period_end')} group by series_id, period_end",
+    )
+    scores = {key: np.full((len(days), len(slices)), np.nan) for key in columns}
+    for key, table in scores.items():
+        table[_places(found["period_end"], days), series_places(slices, found["series_id"])] = found[f"score_{key}"]
+    return scores
+
+
+def _class_weights(engine: Engine, name: str, primary: str, history: ClassDays) -> Floats:
+    weight = f"{primary}_weight" if primary in ("business", "dynamic") else "case when is_averaged then 1 end"
+    found = arrays(
+        engine,
+        f"select period_end, class_id, cast({weight} as {engine.double}) as weight from fct_class_metrics "
+        f"inner join classes using (label) where {engine.model_days(name, history.days, 'period_end')} and {POOLED} "
+        f"and period = '28d' and {weight} > 0 and tp + fp + fn > 0",
+    )
+    weights = np.zeros((len(history.days), len(history.labels)))
+    weights[_places(found["period_end"], history.days), _label_places(engine, history)[found["class_id"]]] = found[
+        "weight"
+    ]
+    return weights
+
+
+def _places(dates: NDArray[Any], days: list[date]) -> Ints:
+    return (dates.astype("datetime64[D]") - np.datetime64(days[0])).astype(np.int64)
+
+
+def _label_places(engine: Engine, history: ClassDays) -> Ints:
+    """By class id. The last entry serves the id -1, for no prediction."""
+    ids = {row["label"]: row["class_id"] for row in engine.rows("select class_id, label from classes")}
+    places = np.full(len(ids) + 1, -1)
+    places[[ids[label] for label in history.labels]] = history.pooled
+    return places
+
+
+def _cell_loader(engine: Engine, history: ClassDays, series_id: int) -> Callable[[Sequence[int]], Cells]:
+    places = _label_places(engine, history)
+
+    def load(days: Sequence[int]) -> Cells:
+        numbers = [day_number(history.days[day]) for day in days]
+        found = arrays(
+            engine,
+            "select true_class, coalesce(predicted_class, -1) as predicted_class, sum(weight) as weight, "
+            "sum(weight_squared) as weight_squared from cells "
+            f"where series_id = {series_id} and is_labeled and {engine.among('day_number', numbers)} "
+            "group by true_class, predicted_class",
+        )
+        true, predicted = (places[found[f"{side}_class"]] for side in ("true", "predicted"))
+        return Cells(true, predicted, found["weight"], found["weight_squared"])
+
+    return load

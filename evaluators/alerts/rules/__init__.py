@@ -1,0 +1,1 @@
+"""What raises a signal, and which days it is held against."""

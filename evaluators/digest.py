@@ -1,7 +1,0 @@
-"""Short fingerprints that tell whether an input has changed since it was last used."""
-
-import hashlib
-
-
-def digest(*values: object) -> str:
-    return hashlib.blake2b(repr(values).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,1 @@
+"""Finding classes that have no name yet, in the vectors of the logs."""

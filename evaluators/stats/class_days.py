@@ -1,0 +1,141 @@
+"""A model's whole history as arrays: one row per calendar day, one column per series and class."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evaluators.labels.ids import ALL
+from evaluators.stats.coverage import Coverage
+from evaluators.stats.significance import Flags, Floats, Ints, Tally
+
+Kind = Literal["f1", "recall", "precision", "specificity", "true", "predicted"]
+COUNTS = ("tp", "fp", "fn", "unlabeled")
+ROWS = ("true_rows", "predicted_rows", "unlabeled_rows")
+_HITS: dict[Kind, tuple[str, ...]] = {
+    "f1": ("tp",),
+    "recall": ("tp",),
+    "precision": ("tp",),
+    "specificity": ("tn",),
+    "true": ("tp", "fn"),
+    "predicted": ("tp", "fp", "unlabeled"),
+}
+# The misses of a share are the hits of all the other classes.
+_MISSES: dict[Kind, tuple[str, ...]] = {
+    "f1": ("fp", "fn"),
+    "recall": ("fn",),
+    "precision": ("fp",),
+    "specificity": ("fp",),
+}
+
+
+class Slice(NamedTuple):
+    model_version: str = ALL
+    segment_name: str = ALL
+    segment_value: str = ALL
+
+    @property
+    def narrowness(self) -> int:
+        return (self.model_version != ALL) + (self.segment_name != ALL)
+
+    def overlaps(self, other: "Slice") -> bool:
+        versions = ALL in (self.model_version, other.model_version) or self.model_version == other.model_version
+        return versions and (self.segment_name != other.segment_name or self.segment_value == other.segment_value)
+
+    def __str__(self) -> str:
+        version = [] if self.model_version == ALL else [f"version {self.model_version}"]
+        segment = [] if self.segment_name == ALL else [f"{self.segment_name} {self.segment_value}"]
+        return ", ".join(version + segment) or "all rows"
+
+
+@dataclass(frozen=True)
+class ClassDays:
+    """Series 0 is the pooled one. Its columns come first, one for each of `labels`, in order."""
+
+    days: list[date]
+    slices: list[Slice]
+    labels: list[str]
+    column_series: Ints
+    column_label: Ints
+    counts: Mapping[str, NDArray[Any]]  # COUNTS and their squares by column, ROWS by pooled column
+    totals: Mapping[str, Floats]  # COUNTS, the labelled rows' "weight", and their squares by series
+    labeled_rows: Floats  # pooled, by day
+    unlabeled_rows: Floats
+    label_delay: int | None = None  # how many days the model's labels take, where that is known
+
+    @property
+    def pooled(self) -> Ints:
+        return np.arange(len(self.labels))
+
+    @cached_property
+    def rows(self) -> Floats:
+        return self.labeled_rows + self.unlabeled_rows
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {label: place for place, label in enumerate(self.labels)}
+
+    def tally(self, kind: Kind, days: Sequence[int], columns: Ints | None = None) -> Tally:
+        at = np.asarray(days, dtype=np.int64)
+        index = at if columns is None else (at[:, None], columns)
+        series = self.column_series if columns is None else self.column_series[columns]
+
+        def count(name: str, power: str) -> Floats:
+            if name == "tn":
+                others = count("tp", power) + count("fp", power) + count("fn", power)
+                return np.asarray(np.maximum(self.totals["weight" + power][at][:, series] - others, 0))
+            return self.counts[name + power][index].astype(np.float64)
+
+        parts = []
+        for power in ("", "_squared"):
+            hits = sum(count(name, power) for name in _HITS[kind])
+            if kind in _MISSES:
+                misses = sum(count(name, power) for name in _MISSES[kind])
+            else:
+                misses = np.maximum(sum(self.totals[name + power][at] for name in _HITS[kind])[:, series] - hits, 0)  # type: ignore[index]
+            parts += [hits, misses]
+        return np.array(parts)
+
+    def pooled_tally(self, kind: Kind, days: Sequence[int], weights: Floats | None = None) -> Tally:
+        """`tally` with the days weighed and added up, in a fraction of its time and memory."""
+        at, sums = np.asarray(days, dtype=np.int64), dict[int, Floats]()
+        factors = np.ones((1, len(at))) if weights is None else weights[None]
+
+        def add_up(tables: Mapping[str, NDArray[Any]], names: Collection[str]) -> dict[str, Floats]:
+            chosen = {name + power: tables[name + power] for name in names for power in ("", "_squared")}
+            # Without sample weights, a table and its squares are one array.
+            for table in chosen.values():
+                if id(table) not in sums:
+                    sums[id(table)] = factors @ table[at]
+            return {name: sums[id(table)] for name, table in chosen.items()}
+
+        used = ("tp", "fp", "fn") if kind in _MISSES else _HITS[kind]
+        totals = add_up(self.totals, ["weight"] if kind in _MISSES else used)
+        return replace(self, counts=add_up(self.counts, used), totals=totals).tally(kind, [0])
+
+    @cached_property
+    def seen(self) -> Floats:
+        """Rows by day and label, on either side."""
+        counts = self.counts
+        return np.asarray(np.maximum(counts["true_rows"], counts["predicted_rows"] + counts["unlabeled_rows"]), float)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage(self.labels, self.counts, self.labeled_rows, self.unlabeled_rows, self.label_delay)
+
+    @cached_property
+    def is_well_labeled(self) -> Flags:
+        return np.asarray(self.coverage.completeness == 1)
+
+    def headline_day(self, before: date) -> date | None:
+        """The latest complete and well-labelled day, or the nearest thing to one."""
+        complete = np.array([day < before for day in self.days], dtype=bool)
+        for flags in (self.is_well_labeled & complete, self.labeled_rows > 0):
+            for day in np.flatnonzero(flags)[::-1].tolist():
+                if not self.coverage.doubt(day):
+                    return self.days[int(day)]
+        return None

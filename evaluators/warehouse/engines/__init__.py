@@ -1,0 +1,1 @@
+"""One class for each database that can be the warehouse."""
