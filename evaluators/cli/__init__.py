@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
@@ -12,13 +13,33 @@ from evaluators.errors import InputError, WarehouseError
 app = typer.Typer(
     help="Which class of your classifier got worse, whether that is more than noise, and why.",
     no_args_is_help=True,
-    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"classwatch {version('classwatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Those that come before a command."""
+
+
 app.command()(setup.demo)
 app.command()(setup.init)
 app.command()(setup.check)
+app.command()(setup.schema)
 app.command()(project.run)
 app.command()(alerts.alerts)
 app.command()(score.score)

@@ -139,7 +139,7 @@ def dbt(
     """dbt itself, with this project's warehouse as its target."""
     from evaluators.config.load import load_project
     from evaluators.state.run import open_session
-    from evaluators.warehouse.dbt import invoke
+    from evaluators.warehouse.dbt import environment, invoke
 
     for flag in {"-c", "--config"} & set(arguments[:-1]):
         place = arguments.index(flag)
@@ -151,7 +151,8 @@ def dbt(
         session.engine.replace("windows", "true")
         outcome = None if is_serving else invoke(session.engine, project.work_folder, arguments)
     # A docs server runs for as long as it is read, and must not keep the night's run out.
-    outcome = outcome or invoke(session.engine, project.work_folder, arguments)
+    with environment(project.work_folder):
+        outcome = outcome or invoke(session.engine, project.work_folder, arguments)
     if outcome.exception:
         print(outcome.exception, file=sys.stderr)
     raise typer.Exit(0 if outcome.success else 2 if outcome.exception else 1)

@@ -26,15 +26,25 @@ def init(
     encoding: Annotated[str, typer.Option(help="Of text files.")] = "utf-8",
 ) -> None:
     """Write a commented settings file that fits these logs."""
+    from evaluators.config.schema import FILE_NAME, settings_schema
     from evaluators.sources.starter import starter_settings
 
     if os.path.lexists(config):
         raise InputError(f"{config} exists already, and is left as it is. Name another file with -c.")
     text = starter_settings(files, config.absolute().parent, encoding)
     config.parent.mkdir(parents=True, exist_ok=True)
-    config.write_text(text, encoding="utf-8")
+    config.write_text(f"# yaml-language-server: $schema={FILE_NAME}\n{text}", encoding="utf-8")
+    if not os.path.lexists(beside := config.with_name(FILE_NAME)):
+        beside.write_text(settings_schema(), encoding="utf-8")
     chosen = "" if config == DEFAULT_CONFIG else f" -c {config}"
     print(f"Wrote {config}. Read it through, then try `classwatch check{chosen}` and `classwatch run{chosen}`.")
+
+
+def schema() -> None:
+    """Print the JSON Schema of the settings file, for an editor."""
+    from evaluators.config.schema import settings_schema
+
+    print(settings_schema(), end="")
 
 
 def check(config: Config = DEFAULT_CONFIG) -> None:

@@ -79,11 +79,15 @@ def _environment(engine: str) -> Environment:
     environment = Environment(
         loader=FunctionLoader(_source_text), undefined=StrictUndefined, extensions=["jinja2.ext.do"]
     )
+
+    def dispatch(name: str, _package: str) -> object:
+        return environment.globals.get(f"{engine}__{name}", environment.globals[f"default__{name}"])
+
     environment.globals.update(
         {
             "ref": lambda name: f"/*ref*/{name} ",
             "source": lambda _, table: table,
-            "target": {"type": engine},
+            "adapter": {"dispatch": dispatch},
             "var": lambda name, default: (_vars.get() or {}).get(name, default),
             "return": _return,
         }

@@ -20,6 +20,7 @@ from evaluators.state.blame import MACHINE_FAILURES, cause_of, is_interrupt, is_
 from evaluators.state.lock import exclusive
 from evaluators.state.marks import Memos
 from evaluators.state.migrations import migrate
+from evaluators.warehouse import dbt
 from evaluators.warehouse.engines.base import Engine
 from evaluators.warehouse.engines.connect import connect
 
@@ -142,7 +143,7 @@ def open_warehouse(project: Project, run_id: str, lease_seconds: float = 0) -> I
 def open_session(project: Project, run_id: str | None = None, lease_seconds: float = 0) -> Iterator[Run]:
     """The locked warehouse, for a command that leaves no record in `runs`."""
     run_id = run_id or f"{wall_clock('UTC'):%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:8]}"
-    with open_warehouse(project, run_id, lease_seconds) as engine:
+    with open_warehouse(project, run_id, lease_seconds) as engine, dbt.environment(project.work_folder):
         scratch = project.work_folder / "scratch"
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()

@@ -3,8 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,14 +26,38 @@ class DbtError(QueryError):
     """A dbt model or test failed."""
 
 
+@contextmanager
+def environment(folder: Path) -> Iterator[None]:
+    """dbt is called inside this. It then writes only under `folder`, never beside its installed project."""
+    # As variables, these suit every subcommand, and override those meant for another dbt project.
+    settings = {
+        "DBT_PROJECT_DIR": str(DBT_PROJECT),
+        "DBT_PROFILES_DIR": str(folder / "dbt"),
+        "DBT_TARGET_PATH": str(folder / "dbt" / "target"),
+        "DBT_LOG_PATH": str(folder / "dbt" / "logs"),
+        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    }
+    foreign = [name for name in os.environ if name.startswith("DBT_") and not name.startswith("DBT_ENV_")]
+    before = {name: os.environ.pop(name) for name in foreign}
+    os.environ.update(settings)
+    try:
+        yield
+    finally:
+        wait(_manifests.values())  # a parse that is still under way reads them
+        for name in settings:
+            del os.environ[name]
+        os.environ.update(before)
+
+
 def preload(engine: Engine, folder: Path) -> "Future[Any]":
     """Import dbt and parse the project on another thread, which leaves this one to the database."""
     profile = engine.dbt_profile()
     database = Path(str(profile["path"])).name if "path" in profile else profile.get("dbname")
     target = (engine.kind, database, profile["schema"])
     if target not in _manifests or (_manifests[target].done() and _manifests[target].exception()):
+        _write_profile(engine, folder)
         _manifests[target] = ThreadPoolExecutor(1).submit(
-            lambda: _checked(invoke(engine, folder, ["parse", *_QUIET]), folder).result
+            lambda: _checked(_call(engine, ["parse", *_QUIET]), folder).result
         )
     return _manifests[target]
 
@@ -49,25 +74,20 @@ def build(engine: Engine, folder: Path, selectors: Sequence[str], variables: Var
 
 
 def invoke(engine: Engine, folder: Path, arguments: Sequence[str], manifest: Any = None) -> Any:
-    """dbt writes only under `folder`, never beside its installed project."""
-    from dbt.cli.main import dbtRunner
+    _write_profile(engine, folder)
+    return _call(engine, arguments, manifest)
 
-    folder = folder / "dbt"
-    folder.mkdir(parents=True, exist_ok=True)
+
+def _write_profile(engine: Engine, folder: Path) -> None:
+    (folder / "dbt").mkdir(parents=True, exist_ok=True)
     output = {name: _unrendered(value) for name, value in engine.dbt_profile().items()}
     profiles = {"classwatch": {"target": engine.kind, "outputs": {engine.kind: output}}}
-    (folder / "profiles.yml").write_text(json.dumps(profiles, indent=2, ensure_ascii=False), encoding="utf-8")
-    # As variables, these suit every subcommand, and override those meant for another dbt project.
-    settings = {
-        "DBT_PROJECT_DIR": str(DBT_PROJECT),
-        "DBT_PROFILES_DIR": str(folder),
-        "DBT_TARGET_PATH": str(folder / "target"),
-        "DBT_LOG_PATH": str(folder / "logs"),
-        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
-    }
-    foreign = [name for name in os.environ if name.startswith("DBT_") and not name.startswith("DBT_ENV_")]
-    before = {name: os.environ.pop(name) for name in foreign}
-    os.environ.update(settings)
+    (folder / "dbt" / "profiles.yml").write_text(json.dumps(profiles, indent=2, ensure_ascii=False), encoding="utf-8")
+
+
+def _call(engine: Engine, arguments: Sequence[str], manifest: Any = None) -> Any:
+    from dbt.cli.main import dbtRunner
+
     try:
         outcome = dbtRunner(manifest).invoke(list(arguments))
         if outcome.exception and not isinstance(outcome.exception, Exception):
@@ -75,9 +95,6 @@ def invoke(engine: Engine, folder: Path, arguments: Sequence[str], manifest: Any
         return outcome
     finally:
         engine.release_dbt()
-        for name in settings:
-            del os.environ[name]
-        os.environ.update(before)
 
 
 class EnvVar(str):

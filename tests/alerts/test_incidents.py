@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 
 from tests.support import POOLED, Workspace, day
 
@@ -274,6 +275,14 @@ def test_slow_decay_is_one_incident_that_stays_open(built, name, last_chance):
     assert of(built, "fct_alerts", name).query("rule == 'average_drop'").closed_on.isna().tolist() == [True]
 
 
+def test_a_wide_gap_between_micro_and_macro_is_for_information(built):
+    (gap,) = of(built, "fct_alerts", "lasting").query("rule == 'micro_macro_gap'").itertuples()
+    week = f"model_name = 'lasting' and period = '7d' and period_end = '{gap.opened_on}'"
+    assert gap.observed == pytest.approx(built.value(f"select micro_f1 - macro_f1 from fct_scorecard where {week}"))
+    assert (gap.severity, gap.baseline) == ("info", 0.15)
+    assert of(built, "fct_alerts", "muted class").empty
+
+
 def test_a_new_failure_is_not_blamed_on_a_muted_class(built):
     assert of(built, "fct_incidents", "muted class, then another").query("severity == 'critical'").label.tolist() == [
         "a"
@@ -330,7 +339,14 @@ def test_the_diagnosis_adds_up_and_says_where(built):
     assert of(built, "fct_incident_classes", "in a segment").query(own).contribution.sum() == pytest.approx(
         change, abs=1e-12
     )
-    assert incident.mix_effect + incident.model_effect == pytest.approx(change, abs=1e-12)
+    log = SITUATIONS["in a segment"][0]
+    before, after = log[log.date < day(20)], log[log.date == day(20)]
+    weights = after.y_true.map(before.y_true.value_counts() / after.y_true.value_counts())
+    at_the_old_mix = f1_score(after.y_true, after.y_pred, average="macro", sample_weight=weights)
+    assert incident.mix_effect == pytest.approx(incident.macro_f1_after - at_the_old_mix, abs=1e-12)
+    assert incident.model_effect == pytest.approx(
+        at_the_old_mix - f1_score(before.y_true, before.y_pred, average="macro"), abs=1e-12
+    )
     assert abs(incident.mix_effect) < 0.1 * abs(change)
     card = (
         f"from fct_scorecard where model_name = 'in a segment' and {POOLED} and period = 'day' and "

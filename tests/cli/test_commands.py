@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -134,6 +135,14 @@ def test_the_docs_name_every_command_and_flag():
         assert f"classwatch {command}" in docs
         flags = set(re.findall(r"--[a-z-]+", call(command, "--help").stdout)) - {"--help"}
         assert not {flag for flag in flags if flag not in docs}
+
+
+def test_version_short_help_and_completion():
+    released = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert call("--version").stdout == f"classwatch {released}\n"
+    assert call("run", "-h").stdout == call("run", "--help").stdout
+    typing = {"_CLASSWATCH_COMPLETE": "complete_bash", "COMP_WORDS": "classwatch run --fa", "COMP_CWORD": "2"}
+    assert classwatch(env=os.environ | typing).stdout.split() == ["--fail-on"]
 
 
 def test_labels_and_paths_print_whatever_the_locale(tmp_path):

@@ -1,5 +1,9 @@
 """One build of several models, held against scikit-learn and the worked values."""
 
+import json
+import os
+import re
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -8,8 +12,8 @@ from scipy.spatial.distance import jensenshannon
 from sklearn.metrics import precision_recall_fscore_support
 
 from evaluators import evaluate
-from evaluators.sql.schemas import SLICE_KEY
-from tests.support import CASES, POOLED, Workspace, call, day, make_log, sklearn_scores
+from evaluators.sql.schemas import SLICE_KEY, mart_schemas
+from tests.support import CASES, POOLED, ROOT, Workspace, call, day, make_log, sklearn_scores
 
 pytestmark = pytest.mark.xdist_group("marts")
 LOG = make_log([0, 1, 9, 29], 60, model_version=["v1", "v2", "dark"], region=["eu", None], sample_weight=[0.5, 1, 3])
@@ -159,10 +163,22 @@ def test_the_marts_open_in_older_duckdb_and_data_docs_exist(built):
     assert "table_s" in (built.root / "output/data_docs/index.html").read_text()
 
 
-def test_dbts_own_tests_and_docs(built):
-    before = built.marts()
-    for command in (["test"], ["docs", "generate"]):
+def test_dbts_own_tests_and_docs(built, monkeypatch):
+    monkeypatch.setenv("DBT_TARGET", "of another project")
+    for command in (["run"], ["test"], ["docs", "generate"]):
         assert call("dbt", "-c", built.config, *command).exit_code == 0
+    assert {name for name in os.environ if name.startswith("DBT_") and "_ENV_" not in name} == {"DBT_TARGET"}
     target = built.root / ".classwatch/warehouse/dbt/target"
     assert "fct_class_metrics" in (target / "catalog.json").read_text()
-    assert before["fct_scorecard"].equals(built.marts()["fct_scorecard"])
+    # A build by hand neither adds to the warehouse's marts nor empties them.
+    with duckdb.connect(built.root / "warehouse.duckdb") as warehouse:
+        kept = warehouse.sql("from classwatch_work.fct_metric_averages order by all").df(date_as_object=True)
+    pd.testing.assert_frame_equal(kept, built.query("from fct_metric_averages order by all"))
+
+    readers = {"report": "evaluators/report/sql/*.sql", "superset_dashboard": "deploy/superset/dashboard/datasets/*"}
+    for exposure in json.loads((target / "manifest.json").read_text())["exposures"].values():
+        words = {
+            word for path in ROOT.glob(readers.pop(exposure["name"])) for word in re.findall(r"\w+", path.read_text())
+        }
+        assert {node.rpartition(".")[2] for node in exposure["depends_on"]["nodes"]} == words & set(mart_schemas())
+    assert not readers

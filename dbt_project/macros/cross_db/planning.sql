@@ -1,8 +1,21 @@
-{# PostgreSQL's defaults suit short transactions, and it plans blindly on a table that was just built. #}
 {% macro before_model() -%}
-    {{ "set local jit = off; set local work_mem = '128MB'; set local enable_nestloop = off" if target.type == 'postgres' }}
+    {{ adapter.dispatch('before_model', 'classwatch')() }}
+{%- endmacro %}
+
+{% macro default__before_model() %}{% endmacro %}
+
+{# PostgreSQL's defaults suit short transactions. #}
+{% macro postgres__before_model() -%}
+    set local jit = off; set local work_mem = '128MB'; set local enable_nestloop = off
 {%- endmacro %}
 
 {% macro after_model() -%}
-    {{ 'analyze ' ~ this if target.type == 'postgres' and config.get('materialized') != 'view' }}
+    {{ adapter.dispatch('after_model', 'classwatch')() }}
+{%- endmacro %}
+
+{% macro default__after_model() %}{% endmacro %}
+
+{# It plans blindly on a table that was just built. #}
+{% macro postgres__after_model() -%}
+    {{ 'analyze ' ~ this if config.get('materialized') != 'view' }}
 {%- endmacro %}
