@@ -87,13 +87,13 @@ def false_alarms(folder, arguments):
 
 
 def judge(past, planted, trial):
-    """Whether it is caught in time, with the right cause, and open on every day since. And as how many incidents."""
+    """Whether it is caught in time, with the right cause, and open on every day since. And as how much news."""
     start = second_onset(trial) if planted.then else onset(trial)
-    told = incidents(past, start + (2 if planted.then else planted.within))
+    found = incidents(past, start + (2 if planted.then else planted.within))
     # A notification goes out for a new incident, and for one that has got worse.
     caught = [
         d
-        for d in told
+        for d in found
         if d.incident.open_episodes and start <= (d.lead.day if d.incident.worsening else d.incident.opened)
     ]
     if not caught:
@@ -101,13 +101,12 @@ def judge(past, planted, trial):
     is_right = max(caught, key=lambda d: d.lead.strength).cause == planted.cause
     later = [d.incident for d in incidents(past, onset(trial) + planted.lasts) if d.lead.day >= onset(trial)]
     stays = any(own.opened in {d.incident.opened for d in caught} and own.open_episodes for own in later)
-    return Counter(trials=1, caught=1, right=is_right, stays=is_right and stays, incidents=len(later))
+    told = len(later) + sum(bool(own.worsening) for own in later)
+    return Counter(trials=1, caught=1, right=is_right, stays=is_right and stays, told=told)
 
 
 def detection(folder, arguments):
-    print(
-        "\n| Incident | Rows a day | Within days | Trials | Caught | Right cause | Open to the end | Incidents each |"
-    )
+    print("\n| Incident | Rows a day | Within days | Trials | Caught | Right cause | Open to the end | Told of |")
     print("|---|---|---|---|---|---|---|---|")
     for number, planted in enumerate(PLANTED):
         tally = Counter()
@@ -119,7 +118,7 @@ def detection(folder, arguments):
         kind, within = (f"{planted.kind}, then {planted.then}", 2) if planted.then else (planted.kind, planted.within)
         counts = " | ".join(str(tally[name]) for name in ("trials", "caught", "right", "stays"))
         print(
-            f"| {kind} | {planted.rows:,} | {within} | {counts} | {tally['incidents'] / tally['caught']:.2f} |",
+            f"| {kind} | {planted.rows:,} | {within} | {counts} | {tally['told'] / tally['caught']:.2f} |",
             flush=True,
         )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evaluators.alerts.diagnosis.causes import Diagnosis
 from evaluators.alerts.health.rhythm import RHYTHM_DAYS, label_backlog
-from evaluators.alerts.health.troubles import ARRIVALS, RECORDED
+from evaluators.alerts.health.troubles import ARRIVALS, record_model
 from evaluators.alerts.review import choose_focus
 from evaluators.alerts.rules.timeline import WEEK
 from evaluators.config.alerts import SEVERITIES
@@ -38,10 +38,9 @@ def record_headline(run: Run, name: str, history: ClassDays, diagnoses: list[Dia
         "label_delay": history.label_delay,
     }
     memos.set(ARRIVALS, json.dumps(arrivals, default=str))
-    memos.set(RECORDED, "")  # the state follows, with the model's health
-    facts: Row = {"model_name": name, "task": model.task, "primary_average": model.primary_average}
-    facts |= {"first_day": days[0], "last_day": days[-1], "headline_day": headline, "advice": advice}
-    engine.write("dim_models", engine.of_model(name), [facts])
+    facts: Row = {"first_day": days[0], "last_day": days[-1], "headline_day": headline, "advice": advice}
+    facts |= {"shadow_versions": json.dumps(sorted(model.shadow_versions), ensure_ascii=False)}
+    record_model(run, name, facts)
 
     alerting = [d for d in diagnoses if d.incident.open_episodes and d.incident.severity != "info" and d.classes]
     worst = max(alerting, key=lambda d: (SEVERITIES.index(d.incident.severity), d.incident.opened), default=None)

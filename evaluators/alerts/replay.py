@@ -153,7 +153,7 @@ class Replay:
             topics.add(signal.topic)
             host = next((incident for incident in reversed(hosts) if self._belongs(signal, incident, fresh)), fresh)
             if host is fresh or signal.topic not in reported.slices:
-                host.episodes.append(Episode(signal, self._settings.severity(signal.rule)))
+                host.episodes.append(Episode(signal.from_its_onset(), self._settings.severity(signal.rule)))
                 self.eventful.add(day)
         if fresh.episodes:
             self.incidents.append(fresh)

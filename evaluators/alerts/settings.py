@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from typing import TypeVar
 
-from evaluators.config.alerts import Acceptance, AlertSettings, Floor, Selector
+from evaluators.config.alerts import HEALTH_RULES, Acceptance, AlertSettings, Floor, Selector
 from evaluators.errors import listing, suggestion
 from evaluators.metrics.scheme import Scheme
 from evaluators.state.marks import Memos
@@ -23,8 +23,7 @@ def in_force(run: Run, name: str) -> AlertSettings:
     mutes = [mute for mute in settings.mute if run.through <= (mute.until or date.max)]
     accepted = settings.accept + [Acceptance(incident=mute.incident) for mute in mutes if mute.incident]
     known = json.loads(memos.get("accepted on") or "{}")
-    undated = [_key(acceptance) for acceptance in accepted if not acceptance.on]
-    days = {key: known.get(key) or str(_last_judged_day(run, name)) for key in undated}
+    days = {_key(own): known.get(_key(own)) or str(_seen_through(run, name, own)) for own in accepted if not own.on}
     if days != known:
         memos.set("accepted on", json.dumps(days, sort_keys=True))
     accepted = [replace(own, on=own.on or date.fromisoformat(days[_key(own)])) for own in accepted]
@@ -35,7 +34,10 @@ def _key(acceptance: Acceptance) -> str:
     return json.dumps([acceptance.incident, acceptance.rule, acceptance.label])
 
 
-def _last_judged_day(run: Run, name: str) -> date:
+def _seen_through(run: Run, name: str, acceptance: Acceptance) -> date:
+    """Health is judged on the day of the run, and all else on the days of the logs."""
+    if (acceptance.rule or acceptance.incident or "").endswith(HEALTH_RULES):
+        return run.through
     judged = run.engine.rows(f"select max(day) as day from marks where {run.engine.of_model(name)} and step = 'alert'")
     return judged[0]["day"] or run.through
 

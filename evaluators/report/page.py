@@ -4,16 +4,18 @@ Jinja writes what belongs to a whole model. What the switches change is embedded
 """
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import duckdb
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from evaluators.drafts import replacing
 from evaluators.report import wording
@@ -27,7 +29,7 @@ from evaluators.sql.workbench import fetch
 # Shared among the models. With the charting library's 4.7 MB, the page stays under 10 MB.
 MOST_SLICES = 60
 MOST_SLICE_BYTES = 3_500_000
-SCRIPTS = ("dom.js", "charts.js", "trends.js", "scores.js", "labels.js", "main.js")
+SCRIPTS = ("dom.js", "charts.js", "trends.js", "scores.js", "labels.js", "address.js", "main.js")
 _HERE = Path(__file__).parent
 
 
@@ -57,7 +59,7 @@ def _templates() -> Environment:
         wording.metric_title,
         wording.cause,
     )
-    templates.filters |= {function.__name__: function for function in formats} | {"prose": _prose}
+    templates.filters |= {function.__name__: function for function in formats} | {"prose": _prose, "address": _address}
     return templates
 
 
@@ -109,11 +111,23 @@ def _json(value: object) -> str:
     return text.replace("<", r"\u003c")
 
 
+def _address(row: Row, model_name: str) -> str:
+    """The view of a row's slice, as assets/address.js reads it."""
+    names = {"version": "model_version", "segment": "segment_name", "value": "segment_value"}
+    narrowed = {name: row[column] for name, column in names.items() if row.get(column, "*") != "*"}
+    return urlencode({"model": model_name, **narrowed})
+
+
 def _prose(message: str) -> Markup:
     return Markup().join(
-        Markup("<code>{}</code>").format(text) if is_label else text
+        Markup("<code>{}</code>").format(text) if is_label else _with_whole_dates(text)
         for text, is_label in wording.message_parts(message)
     )
+
+
+def _with_whole_dates(text: str) -> Markup:
+    """A line may not break at a date's hyphens."""
+    return Markup(re.sub(r"\d{4}-\d\d-\d\d", r'<span class="date">\g<0></span>', escape(text)))
 
 
 def _asset(name: str) -> Markup:

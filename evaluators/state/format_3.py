@@ -4,7 +4,7 @@ from evaluators.warehouse.engines.base import Engine, own_tables
 
 
 def upgrade(engine: Engine) -> None:
-    for table in ("fct_alerts", "fct_incidents", "notifications"):
+    for table in ("dim_models", "fct_alerts", "fct_incidents", "notifications"):
         engine.add_columns(table, own_tables()[table].types(engine))
     # People heard of each incident as it stood on its opening day.
     severities = {

@@ -32,6 +32,11 @@ def logs_retire(m, night):
     m.settings["alerts"] = {"accept": [{"incident": f"logs_retire:{day(32)}-logs_stopped"}] * (night > 37)}
 
 
+def logs_retire_by_rule(m, night):
+    logs_retire(m, night)
+    m.settings["alerts"] = {"accept": [{"rule": "logs_stopped"}] if night > 37 else [{"on": str(day(35))}]}
+
+
 def weekdays_only(m, night):
     m.write("logs/a.parquet", LOG[(LOG.predicted_at.dt.weekday < 5) & (day(night) > DATES)])
 
@@ -96,6 +101,7 @@ EXPECTED = {
     labels_show_that_they_take_weeks: (None, []),
     logs_stop: ("logs_stopped", [37, 38]),
     logs_retire: ("logs_stopped", [37]),
+    logs_retire_by_rule: ("logs_stopped", [37]),
     labels_stop: ("labels_stopped", [37, 38]),
     labels_trickle: ("labels_stopped", [37, 38, 39]),
     labels_stopped_long_ago: ("labels_stopped", list(NIGHTS)),
@@ -126,7 +132,7 @@ def test_each_rule_opens_sets_the_state_is_told_once_and_closes(workspace, recei
         if night == 38:
             assert models[logs_stop].finding("freshness")
             assert models[blocked].query("dim_models").headline_day.item() == day(29)
-            assert "7 of 14 models need attention" in (workspace.root / "output/report.html").read_text()
+            assert "7 of 15 models need attention" in (workspace.root / "output/report.html").read_text()
 
     for deliver, (rule, _) in EXPECTED.items():
         incidents = models[deliver].query("fct_incidents")

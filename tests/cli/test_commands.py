@@ -22,6 +22,7 @@ def test_the_demo_finds_and_explains_its_three_incidents(demo):
         ["tickets", "label_set_change", "gift_card"],
     ]
     assert found.closed_on.isna().all()
+    assert found.worsened_on.isna().all()  # each is one step, which people hear of once
     assert list(found.severity) == ["critical", "warning", "critical"]
     assert "`cable`, now taken for `charger`, mostly in region apac" in found.message[0]
 

@@ -2,15 +2,18 @@
 
 import shutil
 from contextlib import contextmanager
+from itertools import pairwise
 
 import duckdb
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from evaluators import evaluate
 from evaluators.alerts.notification import Notice
 from evaluators.report.page import write_evaluation_page, write_report
+from evaluators.report.wording import percent
+from evaluators.scoring.display import decimal
 from tests.report.hostile import LABELS, MODEL, SEGMENT
 from tests.support import POOLED, make_log
 
@@ -133,6 +136,66 @@ def test_an_incident_leads_to_its_slice_and_class(browser, demo):
         for link in page.locator("section:visible a").all():
             assert (demo.root / "output" / link.get_attribute("href")).exists()
         assert all(section.locator(".meaning").inner_text() for section in page.locator("section:visible").all())
+
+
+def test_the_address_holds_the_view_through_reload_back_and_forward(browser, demo):
+    def view():
+        chosen = page.locator(".switches label:not([hidden]) option:checked").all_inner_texts()
+        return chosen, cells(page, "averages"), page.locator("section.incidents:visible").all_inner_texts()
+
+    with opened(browser, report_of(demo)) as page:
+        seen = [view()]
+        for switch, label in [("#model", "tickets"), ("#version", "v2 (shadow)"), ("#period", "28 days")]:
+            page.select_option(switch, label=label)
+            seen.append(view())
+        page.get_by_role("link", name="Look at region apac").click()
+        seen.append(view())
+        assert all(one[0] != other[0] and one[1] != other[1] for one, other in pairwise(seen))
+        for move, expected in [
+            *((page.go_back, own) for own in seen[-2::-1]),
+            *((page.go_forward, own) for own in seen[1:]),
+        ]:
+            move()
+            expect(page.locator("section.averages tbody td").first).to_have_text(expected[1][0][1])
+            assert view() == expected
+            page.reload()
+            assert view() == expected
+        page.goto(f"{report_of(demo).as_uri()}#model=products&segment=region&value=mars")
+        expect(page.locator("#window")).to_contain_text("This view has no region mars")
+
+
+def test_a_shadow_versions_rows_are_shown_apart(browser, demo):
+    pooled = f"from fct_scorecard where model_name = 'tickets' and period = 'day' and {POOLED}"
+    live = demo.value(f"select sum(rows_evaluated + rows_unlabeled) {pooled}")
+    every = demo.value("select sum(rows_evaluated + rows_unlabeled) from fct_volume where model_name = 'tickets'")
+    with opened(browser, report_of(demo)) as page:
+        page.select_option("#model", "tickets")
+        rows = {trace["name"]: sum(trace["y"]) for trace in traces(page, "volume")}
+        assert (rows["Labelled"] + rows["Unlabelled"], rows["Shadow versions"]) == (live, every - live)
+
+
+def test_the_worst_groups_and_branches_come_first_and_long_labels_are_told_apart(browser, tmp_path):
+    labels = [f"a long branch {n % 30}/class {n} of many, which all end in the very same words" for n in range(150)]
+    log = make_log(1, 80_000, labels, accuracy=1, group=[f"g{n}" for n in range(80)])
+    log = log[~log.group.isin(["g7", "g70"]) | (log.index % 2 == 0)]
+    # Each other branch has one failed class. In this one every class is weak, and none has failed.
+    is_weak = log.true_label.str.startswith("a long branch 29/") & (log.index % 5 > 1)
+    is_wrong = is_weak | log.true_label.isin(labels[120:149]) | log.group.isin(["g7", "g70"])
+    log["predicted_label"] = log.predicted_label.mask(is_wrong, labels[0])
+    write_evaluation_page(evaluate(log, by="group", taxonomy={"separator": "/"}), tmp_path / "scored.html")
+    with opened(browser, tmp_path / "scored.html") as page:
+        assert {"group: g7", "group: g70"} < set(groups := page.locator("#segment option").all_inner_texts())
+        assert len(groups) < 80
+        assert page.locator(".tree summary span").first.inner_text() == "a long branch 29"
+        draw_all(page)
+        assert len(set(page.locator(".heat-map .ytick").all_text_contents()) - {""}) == 20
+
+
+def test_the_page_rounds_as_the_terminal_does(browser, demo):
+    shares = [hits / rows for rows in (16, 80, 2000) for hits in range(rows + 1)]
+    with opened(browser, report_of(demo)) as page:
+        assert page.evaluate("shares => shares.map(decimal)", shares) == list(map(decimal, shares))
+        assert page.evaluate("shares => shares.map(percent)", shares) == list(map(percent, shares))
 
 
 def test_hostile_text_stays_text(browser, odd_project):

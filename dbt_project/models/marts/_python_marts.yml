@@ -58,6 +58,7 @@ sources:
           - {name: headline_day, data_type: date, description: "The latest well-labelled day, or failing that the latest with labels that can stand for the rest."}
           - {name: state, data_type: string, description: "The worst open incident's severity; with none, ok or no_labels."}
           - {name: advice, data_type: string, description: "Which average to watch, where they disagree, or why there is no headline."}
+          - {name: shadow_versions, data_type: string, description: "The versions that '*' leaves out, as a JSON list."}
 
       - name: fct_data_quality
         description: "One row per model, day and check."

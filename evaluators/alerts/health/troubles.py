@@ -18,7 +18,7 @@ from evaluators.state.run import Run
 
 # What the alert step last saw of the logs and labels, so that a night with nothing new need not load them.
 ARRIVALS = "arrivals"
-RECORDED = "health from"
+_RECORDED = "health from"
 
 
 def note_health(run: Run, name: str) -> None:
@@ -29,13 +29,13 @@ def note_health(run: Run, name: str) -> None:
     outages = carry_on(earlier, _troubles(run, name, memos), settings, run.through)
     rows = health_rows(name, outages, settings)
     memos.set("outages", json.dumps(list(map(asdict, outages)), default=str))
-    if memos.get(RECORDED) == (inputs := fingerprint(rows)):
+    if memos.get(_RECORDED) == (inputs := fingerprint(rows)):
         return
-    memos.set(RECORDED, "")
+    memos.set(_RECORDED, "")
     for table in ("fct_alerts", "fct_incidents"):
         engine.write(table, f"{of_model} and {engine.among('likely_cause', HEALTH_RULES)}", rows)
-    engine.write("dim_models", of_model, _with_state(run, name))
-    memos.set(RECORDED, inputs)
+    record_model(run, name, next(iter(engine.rows(f"select * from dim_models where {of_model}")), {}))
+    memos.set(_RECORDED, inputs)
 
 
 def _outage(rule: HealthRule, opened_on: str, message: str, subjects: list[str], ended_on: str | None) -> Outage:
@@ -44,19 +44,14 @@ def _outage(rule: HealthRule, opened_on: str, message: str, subjects: list[str],
     )
 
 
-def _with_state(run: Run, name: str) -> list[Row]:
-    """A model that has never been scored is listed while it has an open incident."""
+def record_model(run: Run, name: str, facts: Row) -> None:
+    """Its row of dim_models. A model that has never been scored is listed while it has an open incident."""
     engine, model, of_model = run.engine, run.project.models[name], run.engine.of_model(name)
-    severities = [
-        row["severity"]
-        for row in engine.rows(f"select severity from fct_alerts where {of_model} and closed_on is null")
-    ]
-    stored = engine.rows(f"select * from dim_models where {of_model} and last_day is not null")
-    unscored: Row = {"model_name": name, "task": model.task, "primary_average": model.primary_average}
-    return [
-        row | {"state": max(severities, key=SEVERITIES.index, default="ok" if row.get("headline_day") else "no_labels")}
-        for row in stored or ([unscored] if severities else [])
-    ]
+    alerts = engine.rows(f"select distinct severity from fct_alerts where {of_model} and closed_on is null")
+    calm = "ok" if facts.get("headline_day") else "no_labels"
+    row = facts | {"model_name": name, "task": model.task, "primary_average": model.primary_average}
+    row["state"] = max((alert["severity"] for alert in alerts), key=SEVERITIES.index, default=calm)
+    engine.write("dim_models", of_model, [row] if alerts or facts.get("last_day") else [])
 
 
 def _troubles(run: Run, name: str, memos: Memos) -> dict[HealthRule, Trouble | None]:

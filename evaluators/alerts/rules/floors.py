@@ -31,6 +31,9 @@ class Shortfall(Move):
     def _usual(self, days: list[int]) -> float:
         return self.floor
 
+    def from_its_onset(self) -> Signal:
+        return self
+
     def worsening(self, day: int, told: list[int]) -> Signal | None:
         return None
 

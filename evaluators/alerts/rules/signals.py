@@ -10,7 +10,7 @@ import numpy as np
 from evaluators.alerts.rules.timeline import BASELINE_DAYS, WEEK, Comparison, Timeline
 from evaluators.config.alerts import Rule
 from evaluators.stats.class_days import Kind, Slice
-from evaluators.stats.significance import Floats, Ints, Tally, f1_of_jaccard, rate
+from evaluators.stats.significance import Floats, Ints, Tally, effective_rows, f1_of_jaccard, rate
 
 # The chance that any test of one night fires on a model that has not changed. The averages, the classes' F1 and
 # their shares each have a third.
@@ -117,6 +117,10 @@ class Signal(ABC):
     def recovery(self, day: int) -> int | None:
         """The first day of the recovery, if there has been one by this day."""
 
+    def from_its_onset(self) -> "Signal":
+        """Itself, without any first days of its window that came before the change."""
+        return self
+
     def worsening(self, day: int, told: list[int]) -> "Signal | None":
         """Itself as of this day, if it is clearly worse than on the days that people were last told of."""
         return None
@@ -152,6 +156,17 @@ class Move(Signal):
     def _distance(self, days: list[int]) -> float:
         """How far these days are from the usual, in the direction of the move."""
         return self.direction * (self.gauge.level(days, 1) - self._usual(days))
+
+    def from_its_onset(self) -> Signal:
+        """Days from before the change would make it look smaller than it is, and then as if it had worsened."""
+        now = self.comparison.now
+        tails = [now[start:] for start in range(len(now))]
+        clarity = np.nan_to_num(
+            [self._distance(days) * effective_rows(self.gauge.tally(days))[0] ** 0.5 for days in tails]
+        )
+        # A tail that is only a little clearer is so by chance.
+        start = int((clarity >= 0.85 * clarity.max()).argmax())
+        return replace(self, comparison=self.timeline.match(self.gauge.kind, self.comparison.baseline, tails[start]))
 
     def _has_turned(self, comparison: Comparison, direction: int) -> bool:
         change = comparison.test(self.gauge.tally, self.comparison)
@@ -194,7 +209,7 @@ class Move(Signal):
             seen = self.direction * (self.gauge.level(recent, 1) - self.gauge.level(told, 1))
             is_further = seen > step and self._distance(recent) - self._distance(known) > step
             if is_further and self._has_turned(timeline.match(kind, known, recent), self.direction):
-                return replace(self, comparison=timeline.match(kind, self.comparison.baseline, recent))
+                return replace(self, comparison=timeline.match(kind, self.comparison.baseline, recent)).from_its_onset()
         return None
 
     def was_there(self, earlier: list[int], start: int) -> bool:

@@ -9,20 +9,37 @@ const isNarrow = () => window.innerWidth <= 600;
 // Plotly reads tags, entities and %{templates} in any text that it is given.
 const chartText = (text) => text.replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-// A label cut in the middle to about `room` Latin letters. East Asian characters take two.
-function shortLabel(label, room) {
+// For a hover, which has room for several lines.
+const wholeLabel = (label) => (label.replace(/\s+/g, " ").match(/.{1,50}/gu) ?? []).slice(0, 8).map(chartText).join("<br>");
+
+// A label cut to about `room` Latin letters: in the middle, or else around its character at `focus`.
+function shortLabel(label, room, focus) {
   const characters = [...label.replace(/\s+/g, " ")];
+  // East Asian characters take two.
   const width = characters.reduce((sum, character) => sum + (character >= "\u2e80" ? 2 : 1), 0);
   if (width <= room) return chartText(characters.join(""));
   const kept = Math.floor((characters.length * (room - 1)) / width);
   // Paths differ most at their ends.
   const head = Math.floor(kept / 3);
-  return chartText(`${characters.slice(0, head).join("")}…${characters.slice(head - kept).join("")}`);
+  if (focus == null) return chartText(`${characters.slice(0, head).join("")}…${characters.slice(head - kept).join("")}`);
+  const start = Math.max(focus - head, 0);
+  return chartText(`${start ? "…" : ""}${characters.slice(start, start + kept - 1).join("")}…`);
+}
+
+// Labels that would look alike are cut around the place where each parts from its nearest neighbour.
+function shortLabels(labels, room) {
+  const plain = labels.map((label) => shortLabel(label, room));
+  const spelt = labels.map((label) => [...label.replace(/\s+/g, " ")]);
+  return labels.map((label, own) => {
+    const twins = spelt.filter((_, other) => other !== own && plain[other] === plain[own]);
+    const partings = twins.map((twin) => spelt[own].findIndex((character, at) => character !== twin[at]));
+    return twins.length ? shortLabel(label, room, Math.max(...partings)) : plain[own];
+  });
 }
 
 // Labels are placed by number, since two can look alike once they are cut, and Plotly reads "1" as a number.
 function labelAxis(labels, room) {
-  const ticktext = labels.map((label) => shortLabel(label, room));
+  const ticktext = shortLabels(labels, room);
   return { tickvals: labels.map((_, place) => place), ticktext, showgrid: false };
 }
 

@@ -4,8 +4,13 @@
 const NO_PREDICTION = "(no prediction)";
 const isScoredFile = document.body.classList.contains("scored-file");
 
-const decimal = (value) => (value == null ? "-" : value.toFixed(3));
-const percent = (share) => (share == null ? "-" : `${(100 * share).toFixed(1)}%`);
+// An exact half, as in 9/16, goes to the even digit, as it does in the terminal. toFixed would round it up.
+function fixed(value, digits) {
+  return value.toFixed(digits + 40).match(/^(.*[02468])50{39}$/)?.[1] ?? value.toFixed(digits);
+}
+
+const decimal = (value) => (value == null ? "-" : fixed(value, 3));
+const percent = (share) => (share == null ? "-" : `${fixed(100 * share, 1)}%`);
 const amount = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 1000 ? 2 : 0 });
 const counted = (count, noun, plural = `${noun}s`) => `${amount(count)} ${count === 1 ? noun : plural}`;
 const titled = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");

@@ -15,7 +15,7 @@ function heatMap(cells) {
       return rows;
     };
     const hover = (cell) =>
-      `${shortLabel(cell.true_label, 40)} → ${shortLabel(cell.predicted_label ?? NO_PREDICTION, 40)}` +
+      `${wholeLabel(cell.true_label)}<br>→ ${wholeLabel(cell.predicted_label ?? NO_PREDICTION)}` +
       `<br>${percent(cell.share)} of the class, ${counted(cell.row_count, "row")}`;
     return {
       type: "heatmap", z: grid((cell) => cell.share), hovertext: grid(hover), hoverinfo: "text", hoverongaps: false,
@@ -75,7 +75,7 @@ function shareBars(view, side) {
   const hasReference = rows[0].reference_share != null;
   const bars = (name, column, color) => ({
     type: "bar", orientation: "h", name, x: rows.map((row) => row[column]), y: rows.map((_, place) => place),
-    hovertext: rows.map((row) => shortLabel(row.label, 60)), hovertemplate: "%{hovertext}: %{x:.1%}", marker: { color },
+    hovertext: rows.map((row) => wholeLabel(row.label)), hovertemplate: "%{hovertext}: %{x:.1%}", marker: { color },
   });
   const traces = [bars(isScoredFile ? "This file" : "Live", "live_share", COLOURS.blue)];
   if (hasReference) traces.unshift(bars("Training", "reference_share", COLOURS.grey));
@@ -90,6 +90,7 @@ function shareBars(view, side) {
     ? "The largest gaps come first. A lasting one means that the model was trained on another mix than it now meets."
     : `Each class's share of the ${side} labels, the largest first. With a reference, its share in training would stand beside it.`;
   return section(`shares-${side}`, title, chart(title, 90 + 22 * rows.length, traces, layout), meaning,
-    drift && ` Jensen-Shannon distance ${decimal(drift.js_distance)}, where 0 is the same mix; PSI ${decimal(drift.psi)}.`,
+    drift && ` Jensen-Shannon distance ${decimal(drift.js_distance)}, from 0 for the same mix to 1 for no class in common. ` +
+      `Population stability index (PSI) ${decimal(drift.psi)}, where under 0.1 is usually called stable and over 0.25 a large shift.`,
     rows[0].total > rows.length && ` Showing ${rows.length} of ${amount(rows[0].total)} classes.`);
 }

@@ -92,7 +92,7 @@ function branches(nodes, level, parent, isOnWeakestTrail) {
     return Object.assign(element("details", element("summary.node", cells), children), { open: isWeakest });
   });
   const hidden = own.length && own[0].siblings - own.length;
-  return hidden ? [...lines, element("p.note", `and ${amount(hidden)} more that do better`)] : lines;
+  return hidden ? [...lines, element("p.note", `and ${amount(hidden)} more, whose classes do better on average`)] : lines;
 }
 
 function taxonomyTree(view) {
@@ -101,6 +101,6 @@ function taxonomyTree(view) {
   const head = element("div.node.note", ["Branch", "", "F1", "Below"].map((text) => element("span", text)));
   const content = [element("p.note", levels.join(" · ")), element("div.tree", head, branches(view.nodes, 1, null, true))];
   return section("taxonomy", "Taxonomy", content,
-    "The open branch leads to the weakest class. “Below” is the mean F1 of a branch's children: ",
+    "The branch whose classes do worst on average comes first, and is open. “Below” is the mean F1 of a branch's children: ",
     "where it is far under the branch's own, they are taken for each other.");
 }

@@ -66,18 +66,18 @@ function eventMarks(model, first, last) {
   };
 }
 
-function trendChart(description, allSeries, nameOf, model, view) {
+function trendChart(description, allSeries, names, model, view) {
   const runs = allSeries.map((series) => runsOf(series, view.key.period_end));
   const days = [...new Set(runs.flat(2).map((point) => point.day))].sort();
   if (days.length < 2) return null;
-  const traces = allSeries.flatMap((series, turn) => lineWithBand(runs[turn], nameOf(series.name), LINES[turn]));
+  const traces = allSeries.flatMap((series, turn) => lineWithBand(runs[turn], names[turn], LINES[turn]));
   const axes = { xaxis: dateAxis(days), yaxis: { ticklabelstandoff: 4 } };
   const layout = { hovermode: "x unified", ...axes, ...eventMarks(model, days[0], days.at(-1)) };
   return chart(description, 320, traces, layout);
 }
 
 function averageTrend(model, view) {
-  const figure = trendChart("F1 of each average by day", view.trends, titled, model, view);
+  const figure = trendChart("F1 of each average by day", view.trends, view.trends.map((series) => titled(series.name)), model, view);
   const point = view.key.day_count === 1 ? "is one day" : `pools the ${view.key.day_count} days up to it`;
   return figure && section("trend", "F1 over time", figure,
     `Each point ${point}, and a move that stays inside its band may be chance. `,
@@ -85,7 +85,8 @@ function averageTrend(model, view) {
 }
 
 function classTrend(model, view) {
-  const figure = trendChart("F1 of the classes to watch", view.class_trends, (label) => shortLabel(label, 22), model, view);
+  const names = shortLabels(view.class_trends.map((series) => series.name), 22);
+  const figure = trendChart("F1 of the classes to watch", view.class_trends, names, model, view);
   return figure && section("class-trend", "Classes to watch", figure,
     "Classes with an open alert, then the weakest. Two that fall together are often being taken for each other.");
 }
@@ -94,7 +95,7 @@ function volumeTrend(model) {
   const days = model.volume.map((row) => row.day);
   const kinds = [
     ["rows_evaluated", "Labelled", COLOURS.blue], ["rows_unlabeled", "Unlabelled", COLOURS.grey],
-    ["rows_duplicate", "Duplicate", COLOURS.orange], ["rows_rejected", "Rejected", "#1b2430"],
+    ["rows_in_shadow", "Shadow versions", COLOURS.pink], ["rows_duplicate", "Duplicate", COLOURS.orange], ["rows_rejected", "Rejected", "#1b2430"],
   ];
   const traces = kinds
     .map(([column, name, color]) => ({ type: "bar", name, x: days, y: model.volume.map((row) => row[column]), marker: { color } }))

@@ -1,12 +1,13 @@
--- 120 nodes, first the branches that lead to the weakest.
+-- 120 nodes, first the branches whose classes do worst on average.
 with recursive nodes as materialized (
     select view_id, level, node, parent, support, f1, f1_lower, f1_upper, children_macro_f1
     from report_views
     inner join fct_taxonomy_metrics using ({{ slice_key }})
 ),
 
+-- Every class is a node of the deepest level, since one that ends above it stands for itself there.
 scores_within as (
-    select view_id, level, node, parent, f1 from nodes
+    select view_id, level, node, parent, f1 from nodes qualify level = max(level) over (partition by view_id)
     union all
     select nodes.view_id, nodes.level, nodes.node, nodes.parent, below.f1
     from scores_within as below
@@ -16,10 +17,10 @@ scores_within as (
 ranked as materialized (
     select
         nodes.*,
-        row_number() over (partition by view_id, level, parent order by lowest nulls last, node) as place,
+        row_number() over (partition by view_id, level, parent order by round(mean_f1, 12) nulls last, node) as place,
         count(*) over (partition by view_id, level, parent) as siblings
     from nodes
-    inner join (select view_id, level, node, min(f1) as lowest from scores_within group by all)
+    inner join (select view_id, level, node, avg(f1) as mean_f1 from scores_within group by all)
         using (view_id, level, node)
 ),
 
