@@ -7,7 +7,7 @@ from datetime import timedelta
 import numpy as np
 
 from evaluators.alerts.diagnosis.causes import Diagnosis
-from evaluators.alerts.health.rhythm import RHYTHM_DAYS, label_backlog
+from evaluators.alerts.health.rhythm import RHYTHM_DAYS
 from evaluators.alerts.health.troubles import ARRIVALS, record_model
 from evaluators.alerts.review import choose_focus
 from evaluators.alerts.rules.timeline import WEEK
@@ -34,7 +34,7 @@ def record_headline(run: Run, name: str, history: ClassDays, diagnoses: list[Dia
     arrivals = {
         "logged": [days[day] for day in np.flatnonzero(history.rows)[-RHYTHM_DAYS:]],
         "last_labeled": days[well_labeled[-1]] if len(well_labeled) else None,
-        "label_backlog": label_backlog(history, run.today),
+        "label_backlog": history.label_backlog(run.today),
         "label_delay": history.label_delay,
     }
     memos.set(ARRIVALS, json.dumps(arrivals, default=str))

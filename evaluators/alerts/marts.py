@@ -9,13 +9,10 @@ from evaluators.alerts.diagnosis.causes import Diagnosis
 from evaluators.alerts.diagnosis.phrases import evidence
 from evaluators.alerts.diagnosis.wording import explain
 from evaluators.alerts.incident import Episode
+from evaluators.config.alerts import incident_id
 from evaluators.sql.schemas import Row
 
 TABLES = ("fct_alerts", "fct_incidents", "fct_incident_classes", "fct_incident_confusions", "fct_incident_inputs")
-
-
-def incident_id(model_name: str, key: object) -> str:
-    return f"{model_name}:{key}"
 
 
 def incident_rows(

@@ -15,7 +15,7 @@ from evaluators.alerts.health.label_delay import label_delay, note_arrivals
 from evaluators.alerts.incident import Incident
 from evaluators.alerts.replay import Replay
 from evaluators.alerts.rules.moves import Averages
-from evaluators.config.alerts import HEALTH_RULES, AlertSettings
+from evaluators.config.alerts import HEALTH_RULES, AlertSettings, incident_id
 from evaluators.labels.ids import POOLED
 from evaluators.metrics.scheme import Scheme
 from evaluators.sql.schemas import Row, day_number
@@ -77,7 +77,7 @@ def record_incidents(run: Run, name: str, diagnoses: list[Diagnosis], first_chan
     tables: dict[str, list[Row]] = {table: [] for table in marts.TABLES}
     for diagnosis in diagnoses:
         days, incident = diagnosis.history.days, diagnosis.incident
-        own = marts.incident_id(name, days[incident.opened])
+        own = incident_id(name, days[incident.opened])
         if incident.closed is not None and ends.get(own) == days[incident.closed] < first_change:
             kept.add(own)
             continue

@@ -52,9 +52,13 @@ FIGURES: tuple[Figure, ...] = get_args(Figure)
 RESTATEMENT = timedelta(7)
 
 
-def incident_key(incident_id: str) -> str:
-    """An id is the model's name, which may change, and then this: the opening day, and a health rule's name."""
-    return incident_id.rpartition(":")[2]
+def incident_id(model_name: str, key: object) -> str:
+    """The key is the opening day, and then a health rule's name. It stays when the model's name changes."""
+    return f"{model_name}:{key}"
+
+
+def incident_key(whole_id: str) -> str:
+    return whole_id.rpartition(":")[2]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from logging.handlers import BufferingHandler
 from typing import TypedDict
 
 from evaluators.commands.digest import send_digest, write_digest
+from evaluators.config.alerts import incident_key
 from evaluators.errors import WarehouseError
 from evaluators.orchestration.order import Order
 from evaluators.pipeline.night import run_step
@@ -82,12 +83,11 @@ def _open(order: Order, lease_seconds: float) -> AbstractContextManager[Run]:
 def _opened(run: Run, name: str) -> list[str]:
     """The open incidents that no earlier DAG run saw. Each is filed under its finder, so a retry agrees."""
     memos = Memos(run.engine, name)
-    # An id is the model's name, which may change, and the opening day.
-    seen = {key.rpartition(":")[2]: run_id for key, run_id in json.loads(memos.get("incident finders") or "{}").items()}
+    seen = {incident_key(key): run_id for key, run_id in json.loads(memos.get("incident finders") or "{}").items()}
     still_open = run.engine.rows(
         f"select incident_id from fct_incidents where {run.engine.of_model(name)} and closed_on is null"
     )
-    finders = {row["incident_id"]: seen.get(row["incident_id"].rpartition(":")[2], run.id) for row in still_open}
+    finders = {row["incident_id"]: seen.get(incident_key(row["incident_id"]), run.id) for row in still_open}
     memos.set("incident finders", json.dumps(finders, sort_keys=True))
     return sorted(incident for incident, finder in finders.items() if finder == run.id)
 

@@ -1,5 +1,6 @@
 """A model's whole history as arrays: one row per calendar day, one column per series and class."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -130,6 +131,12 @@ class ClassDays:
     @cached_property
     def is_well_labeled(self) -> Flags:
         return np.asarray(self.coverage.completeness == 1)
+
+    def label_backlog(self, before: date) -> float:
+        """The days' worth of usual labels that the complete days since the last well-labelled one are missing."""
+        parts = self.coverage.completeness[: bisect_left(self.days, before)]
+        well_labeled = np.flatnonzero(parts == 1)
+        return float(np.nansum(1 - parts[well_labeled[-1] :])) if len(well_labeled) else 0
 
     def headline_day(self, before: date) -> date | None:
         """The latest complete and well-labelled day, or the nearest thing to one."""

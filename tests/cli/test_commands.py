@@ -138,6 +138,15 @@ def test_the_docs_name_every_command_and_flag():
         assert not {flag for flag in flags if flag not in docs}
 
 
+def test_a_night_with_nothing_new_loads_no_heavy_library(workspace):
+    workspace.write_days(make_log(2))
+    workspace.configure().run()
+    done = classwatch("run", cwd=workspace.root, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
+    assert "duckdb" in loaded
+    assert not loaded & {"numpy", "pandas", "scipy", "dbt", "great_expectations"}
+
+
 def test_version_short_help_and_completion():
     released = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     assert call("--version").stdout == f"classwatch {released}\n"

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from evaluators.alerts.health.rhythm import longest_wait, seen_twice
+from evaluators.alerts.health.rhythm import seen_twice
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.stats.class_days import ClassDays
@@ -49,8 +49,13 @@ def note_arrivals(run: Run, name: str, history: ClassDays) -> None:
     if (daily := [labeled for labeled, _ in rows.values() if labeled]) and arrived.total() >= _DELIVERY * np.median(
         daily
     ):
-        waits.append([str(last), longest_wait(arrived)])
+        waits.append([str(last), _longest_wait(arrived)])
     memos.set(_MEMO, json.dumps({"last": str(last), "rows": rows, "waits": waits[-_DELIVERIES_KEPT:]}))
+
+
+def _longest_wait(arrived: Counter[int]) -> int:
+    """The days within which 95% of these labels came."""
+    return int(np.quantile(list(arrived), 0.95, weights=list(arrived.values()), method="inverted_cdf"))
 
 
 def _new_labels(rows: dict[str, list[float]], earlier: dict[str, list[float]], then: date) -> Counter[int]:

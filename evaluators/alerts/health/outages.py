@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal, NamedTuple
 
-from evaluators.alerts.marts import incident_id
-from evaluators.config.alerts import AlertSettings, HealthRule
+from evaluators.config.alerts import AlertSettings, HealthRule, incident_id
+from evaluators.labels.ids import ALL
 from evaluators.sql.schemas import Row
-from evaluators.stats.class_days import Slice
 
 
 class Trouble(NamedTuple):
@@ -52,12 +51,7 @@ def carry_on(
         if last and (not trouble or is_news):
             known[last.key], last = replace(last, ended_on=max(today, last.opened_on)), None
         if trouble:
-            outage = Outage(
-                rule,
-                last.opened_on if last else today if is_news else trouble.since,
-                trouble.message,
-                list(trouble.subjects),
-            )
+            outage = Outage(rule, last.opened_on if last else trouble.since, trouble.message, list(trouble.subjects))
             known[outage.key] = outage
     return list(known.values())
 
@@ -69,7 +63,8 @@ def health_rows(model_name: str, outages: Sequence[Outage], settings: AlertSetti
         if not any(mute.matches(outage.rule, None) and mute.segment is None for mute in settings.mute):
             closed_on, closed_by = outage.settled(settings)
             rows.append(
-                {"incident_id": incident_id(model_name, outage.key), "model_name": model_name, **Slice()._asdict()}
+                {"incident_id": incident_id(model_name, outage.key), "model_name": model_name}
+                | dict.fromkeys(("model_version", "segment_name", "segment_value"), ALL)
                 | {"rule": outage.rule, "likely_cause": outage.rule, "severity": settings.severity(outage.rule)}
                 | {"opened_on": outage.opened_on, "closed_on": closed_on, "closed_by": closed_on and closed_by}
                 | {"message": outage.message, "evidence": outage.message}

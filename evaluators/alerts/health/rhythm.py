@@ -1,19 +1,18 @@
-"""How often a model's logs come, and how long its labels take: what tells a pause from a stop."""
+"""How often a model's logs come, and how long its labels take: what tells a pause from a stop.
 
-from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+Every run asks this, also one with nothing new, so it does without NumPy.
+"""
+
+from collections.abc import Sequence
 from datetime import date, timedelta
 from itertools import pairwise
+from statistics import fmean
 
-import numpy as np
-
-from evaluators.alerts.rules.timeline import WEEK
 from evaluators.sql.schemas import days_between
-from evaluators.stats.class_days import ClassDays
 
 # The rhythm is that of this many days with rows.
 RHYTHM_DAYS = 60
-_WEEKEND = {5, 6}
+_WEEK, _WEEKEND = 7, {5, 6}
 # With nothing to show how long labels take, this many days of them may be missing.
 _UNKNOWN_BACKLOG = 10
 
@@ -29,28 +28,15 @@ def overdue_from(logged: Sequence[date], max_age: int) -> date:
     gaps = [days_between(earlier, later)[1:-1] for earlier, later in pairwise(logged)]
     pause = seen_twice([len(gap) for gap in gaps])
     calendar = [*logged, *(day for gap in gaps if len(gap) <= pause for day in gap)]
-    weekdays = [[day in logged for day in calendar if day.weekday() == weekday] for weekday in range(WEEK)]
+    weekdays = [[day in logged for day in calendar if day.weekday() == weekday] for weekday in range(_WEEK)]
     # A weekend that has not come yet is taken to be closed, and a workday to be open.
-    is_open = [np.mean(own) >= 0.75 if own else weekday not in _WEEKEND for weekday, own in enumerate(weekdays)]
+    is_open = [fmean(own) >= 0.75 if own else weekday not in _WEEKEND for weekday, own in enumerate(weekdays)]
     pause = max(pause, sum(not is_open[weekday] for weekday in _WEEKEND))
     later = days_between(last + timedelta(1), last + timedelta(pause + max_age + 1))
     # Between its usual pauses, a model with fixed days is missed sooner.
-    missed = [day for day in later if is_open[day.weekday()]] if len(calendar) >= 2 * WEEK else []
+    missed = [day for day in later if is_open[day.weekday()]] if len(calendar) >= 2 * _WEEK else []
     return [*missed[max_age:], later[-1]][0]
-
-
-def label_backlog(history: ClassDays, today: date) -> float:
-    """The days' worth of usual labels that are missing since the last well-labelled day. Today is not due yet."""
-    parts = history.coverage.completeness[: bisect_right(history.days, today - timedelta(1))]
-    well_labeled = np.flatnonzero(parts == 1)
-    return float(np.nansum(1 - parts[well_labeled[-1] :])) if len(well_labeled) else 0
 
 
 def allowed_backlog(delay: int | None) -> float:
     return _UNKNOWN_BACKLOG if delay is None else 1.5 * delay + 4
-
-
-def longest_wait(labels_by_wait: Mapping[int, float]) -> int:
-    """The days within which 95% of these labels came."""
-    waits = sorted(labels_by_wait)
-    return int(np.quantile(waits, 0.95, weights=[labels_by_wait[wait] for wait in waits], method="inverted_cdf"))
