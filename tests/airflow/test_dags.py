@@ -93,11 +93,11 @@ def test_a_real_night_shows_one_models_failure_and_publishes_the_other(python, w
         *((step, "", "success") for step in (*STEPS, "finish", "release")),
         ("model", "good", "success"),
         ("model", broken, "failed"),
-        ("alert_opened", "", "skipped"),
+        ("alert_opened", "", "success"),  # that a model is blocked is an incident
     }, night.stdout[-5000:]
     assert night.returncode == 1
     assert f"{broken} is blocked" in night.stdout
-    assert events == [("classwatch_marts",)]
+    assert sorted(events) == [("classwatch_alerts",), ("classwatch_marts",)]
     assert workspace.value("select max(day) from fct_volume") == day(3)
     assert not list(workspace.root.rglob("lease.json"))
 

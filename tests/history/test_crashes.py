@@ -12,7 +12,7 @@ import pytest
 
 from evaluators.errors import WarehouseError
 from evaluators.warehouse import dbt
-from tests.support import Workspace, assert_same_marts, call, classwatch, make_log
+from tests.support import Workspace, assert_same_marts, call, classwatch, day, make_log
 
 
 @pytest.mark.full
@@ -27,7 +27,7 @@ def test_killed_runs_leave_whole_marts_and_the_next_run_repairs_the_rest(tmp_pat
             workspace.configure(labels="labels", segments=["region"])
 
     deliver(0)
-    assert classwatch("run", "-c", live.config).returncode == 0
+    assert classwatch("run", "-c", live.config, "--through", day(0)).returncode == 0
     # Seconds after each progress line, so that every step is hit however busy the machine is.
     delays = {"Reading": [0, 0.1], "Counting": [0.1, 2.5], "Relabelling": [0, 0.05], "Scoring": [0.05, 0.7, 1.8]}
     delays |= {"Checking": [0.3], "Looking": [0, 0.1], "Publishing": [0, 0.05, 0.15], "Writing": [0]}
@@ -35,7 +35,7 @@ def test_killed_runs_leave_whole_marts_and_the_next_run_repairs_the_rest(tmp_pat
     for number, place in enumerate(np.random.default_rng(0).permutation(len(points)), start=1):
         deliver(number)
         step, delay = points[place]
-        command = [sys.executable, "-m", "evaluators", "run", "-c", live.config]
+        command = [sys.executable, "-m", "evaluators", "run", "-c", live.config, "--through", str(day(number))]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
             assert any(line.startswith(step) for line in process.stderr)
             time.sleep(delay)
@@ -47,8 +47,8 @@ def test_killed_runs_leave_whole_marts_and_the_next_run_repairs_the_rest(tmp_pat
             "select sum(support) from fct_class_metrics where segment_name = '*' and period = 'day'"
         )
     assert killed >= len(points) - 2
-    live.run()
-    fresh.run()
+    for workspace in (live, fresh):
+        workspace.run(through=day(len(points)))
     assert_same_marts(live.marts(), fresh.marts())
 
 
@@ -96,8 +96,14 @@ def test_an_interrupt_inside_duckdb_blames_no_model(workspace, monkeypatch):
 
 @pytest.mark.full
 def test_an_unforeseen_exception_blocks_its_model_alone(workspace, monkeypatch):
-    places = ["count.plan_delivery", "relabel._relabel", "discover._discover", "score._plan", "explain._explain"]
-    places += ["correlate._correlate", "alert._assess", "alert.refresh_queue", "check._checks"]
+    places = ["count.plan_delivery", "relabel._relabel", "discover.register_classes", "score._plan"]
+    places += [
+        "explain.list_features",
+        "correlate.correlate_kpis",
+        "alert._assess",
+        "alert.refresh_queue",
+        "check._checks",
+    ]
     workspace.write_days(make_log(1))
     workspace.configure({name: {"predictions": "logs"} for name in ["sound", *places]})
     with monkeypatch.context() as patch:
@@ -113,6 +119,9 @@ def test_an_unforeseen_exception_blocks_its_model_alone(workspace, monkeypatch):
     assert [name for name, record in records.items() if record.status != "blocked"] == ["sound"]
     told = workspace.query("from fct_data_quality where severity = 'critical' and not passed")
     assert set(told.model_name) == set(places)
+    assert set(workspace.query("from fct_alerts where rule = 'model_blocked' and closed_on is null").model_name) == set(
+        places
+    )
     assert told.message.str.contains(r"KeyError: 'oops' \(test_crashes.py, line").all()
     assert {record.status for record in workspace.run().values()} == {"done"}
     assert workspace.value("select count(*) from fct_data_quality where severity = 'critical' and not passed") == 0
