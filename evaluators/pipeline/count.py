@@ -37,7 +37,7 @@ def _count(run: Run, names: Sequence[str], reads_whole: bool = False) -> None:
         logger.info("Counting %s rows on %s days", f"{rows:,}", sum(len(selection.days) for selection in selections))
         run.on_work()
         try:
-            with exposed(run, selections) as variables, run.engine.counting():
+            with exposed(run, selections) as variables:
                 dbt.build(run.engine, run.project.work_folder, ["+int_counted_cells"], variables)
         except (InputError, QueryError):
             if reads_whole or len(names) != 1:

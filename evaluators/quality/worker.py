@@ -8,7 +8,6 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from datetime import date
-from importlib.util import LazyLoader, find_spec, module_from_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,18 +52,6 @@ def judge(bounds: Bounds, site: Path) -> Failures:
     return outcome
 
 
-def _spare_unused_imports() -> None:
-    """Great Expectations loads these for databases and for tests that no check uses: a third of its start."""
-    import scipy
-
-    sys.modules["sqlalchemy"] = None  # type: ignore[assignment]
-    spec = find_spec("scipy.stats")
-    assert spec and spec.loader
-    spec.loader = LazyLoader(spec.loader)
-    scipy.stats = sys.modules[spec.name] = module_from_spec(spec)
-    spec.loader.exec_module(scipy.stats)
-
-
 def serve() -> None:
     gc.disable()
     if hasattr(os, "nice"):
@@ -73,7 +60,6 @@ def serve() -> None:
     try:
         from evaluators.quality import expectations
 
-        _spare_unused_imports()
         expectations.load()
         outcome: Failures | str = expectations.judge(*pickle.load(sys.stdin.buffer))
     except Exception as error:

@@ -97,11 +97,6 @@ class Engine(Dialect, ABC):
         """A quicker way than SQL to rule out repeated ids, where the rows are at hand."""
         return None
 
-    @contextmanager
-    def counting(self) -> Iterator[None]:
-        """Settings that suit grouping many rows into few cells."""
-        yield
-
     def release_dbt(self) -> None:
         """Close whatever dbt has kept open."""
 

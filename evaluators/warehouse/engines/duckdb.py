@@ -1,7 +1,6 @@
 """The default warehouse: one private DuckDB file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -63,17 +62,6 @@ class DuckDBEngine(Engine):
         from evaluators.warehouse.engines.repeat_screen import screen  # a run with nothing new never loads NumPy
 
         return partial(screen, self.workbench)
-
-    @contextmanager
-    def counting(self) -> Iterator[None]:
-        """Only from three threads on does DuckDB keep its hash tables small enough for the processor's cache."""
-        (setting,) = self.rows("select current_setting('threads') as threads")
-        if setting["threads"] == 2:
-            self.execute("set threads = 3")
-        try:
-            yield
-        finally:
-            self.execute(f"set threads = {setting['threads']}")
 
     def describe(self, relation: str) -> dict[str, Kind]:
         return describe(self.workbench, relation)
