@@ -127,7 +127,7 @@ def _prose(message: str) -> Markup:
 
 def _with_whole_dates(text: str) -> Markup:
     """A line may not break at a date's hyphens."""
-    return Markup(re.sub(r"\d{4}-\d\d-\d\d", r'<span class="date">\g<0></span>', escape(text)))
+    return Markup(re.sub(r"\d{4}-\d\d-\d\d", r'<span class="date">\g<0></span>', str(escape(text))))
 
 
 def _asset(name: str) -> Markup:

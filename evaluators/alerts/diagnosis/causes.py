@@ -102,10 +102,8 @@ class Diagnosis:
     def contributions(self) -> Floats:
         """They add up to the change in macro F1. A class that comes or goes is measured from the old mean."""
         before, after = (self.scores[window] for window in ("before", "after"))
-        steps = np.nan_to_num(after.averaged_f1, nan=before.macro_f1) - np.nan_to_num(
-            before.averaged_f1, nan=before.macro_f1
-        )
-        return divide(steps, float(np.isfinite(after.averaged_f1).sum()))
+        old, new = (np.nan_to_num(scores.averaged_f1, nan=before.macro_f1) for scores in (before, after))
+        return divide(new - old, float(np.isfinite(after.averaged_f1).sum()))
 
     @property
     def mix_effect(self) -> float | None:
@@ -131,13 +129,8 @@ class Diagnosis:
             if sizes[t]:
                 (was, was_squared), (now, now_squared) = (side.get((t, p), (0.0, 0.0)) for side in (old, new))
                 scale = sizes[t] / old_sizes[t] if old_sizes[t] else 0
-                figures = (
-                    was * scale / sizes[t],
-                    now / sizes[t],
-                    now - was * scale,
-                    now_squared + was_squared * scale**2,
-                )
-                found.append(Confusion(labels[t], labels[p] if p >= 0 else None, *figures))
+                rates, variance = (was * scale / sizes[t], now / sizes[t]), now_squared + was_squared * scale**2
+                found.append(Confusion(labels[t], labels[p] if p >= 0 else None, *rates, now - was * scale, variance))
         return sorted(found, key=lambda c: (-round(c.extra_rows, 6), c.true_label, c.predicted_label or ""))
 
     @property
