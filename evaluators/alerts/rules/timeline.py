@@ -88,7 +88,7 @@ class Timeline:
         """The last so many days up to this one, each time against the 28 before them."""
         days = self.days(kind, 0, day)
         for length in lengths:
-            if days[-1:] == [day] and len(days) > length:
+            if days[-1:] == [day] and len(days) > length and self._is_one_stretch(days[-length:]):
                 yield self.match(kind, days[-length - BASELINE_DAYS : -length], days[-length:])
 
     def against_the_past(self, kind: Kind, day: int) -> list[Comparison]:
@@ -104,7 +104,12 @@ class Timeline:
         while start > 0:
             start, lag = max(start - lag, 0), 2 * lag
             found.append(self.match(kind, days[start : start + month], days[-month:]))
-        return found
+        return [comparison for comparison in found if self._is_one_stretch(comparison.now)]
+
+    def _is_one_stretch(self, days: list[int]) -> bool:
+        """A window may skip a short spell. One that reached across a long spell would mix old days with new."""
+        span = slice(days[0], days[-1])
+        return bool(((self.history.rows[span] > 0) & ~self._is_usable[span]).sum() <= len(days))
 
     def match(self, kind: Kind, baseline: Sequence[int], now: Sequence[int]) -> Comparison:
         return self._matches(kind, tuple(baseline), tuple(now))
