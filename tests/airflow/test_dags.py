@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -75,6 +76,12 @@ def test_a_users_own_file_gets_its_dag_even_while_the_settings_are_broken(python
     assert (dag["retries"], dag["outlets"]["publish"]) == (7, ["shop_marts"])
 
 
+def marts_of(project):
+    """A blocked model's message names the project's folder."""
+    marts = project.marts(without=["fct_data_quality"])
+    return {name: frame.replace(re.escape(str(project.root)), "", regex=True) for name, frame in marts.items()}
+
+
 @pytest.mark.full
 def test_a_real_night_shows_one_models_failure_and_publishes_the_other(python, workspace, tmp_path):
     direct, broken = Workspace(tmp_path / "direct"), "{{ 1 / 0 }}"
@@ -102,4 +109,4 @@ def test_a_real_night_shows_one_models_failure_and_publishes_the_other(python, w
     assert not list(workspace.root.rglob("lease.json"))
 
     direct.run(through=day(3))
-    assert_same_marts(workspace.marts(without=["fct_data_quality"]), direct.marts(without=["fct_data_quality"]))
+    assert_same_marts(marts_of(workspace), marts_of(direct))

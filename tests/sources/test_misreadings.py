@@ -264,7 +264,7 @@ def test_init_takes_files_named_by_uuids_for_one_model(workspace, monkeypatch):
 def test_every_flag_that_a_message_advises_is_followed_here():
     source = "".join(
         path.read_text("utf-8")
-        for folder in ("sources", "metrics", "scoring")
+        for folder in ("sources", "labels", "stats", "metrics", "sql", "scoring")
         for path in (ROOT / "evaluators" / folder).glob("*.py")
     )
     followed = (ROOT / "tests/sources/test_misreadings.py").read_text("utf-8")
