@@ -113,6 +113,7 @@ EXPECTED = {
 }
 
 
+@pytest.mark.full
 def test_each_rule_opens_sets_the_state_is_told_once_and_closes(workspace, receiver):
     models = {deliver: Story(workspace, deliver.__name__) for deliver in EXPECTED}
     for night in NIGHTS:

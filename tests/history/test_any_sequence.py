@@ -51,8 +51,13 @@ def comparable(workspace):
     """All but what tells of the files: a day's status, rows that can no longer be shown, findings and past outages."""
     marts = workspace.marts(without=["fct_review_queue"])
     for name in ("fct_alerts", "fct_incidents"):
-        is_over = marts[name].likely_cause.isin(HEALTH_RULES) & marts[name].closed_on.notna()
-        marts[name] = marts[name][~is_over].reset_index(drop=True)
+        # An outage opens when a run first finds it, which a fresh build cannot know. The open ones must be the same.
+        rows, is_outage = marts[name], marts[name].likely_cause.isin(HEALTH_RULES)
+        is_open = is_outage & rows.closed_on.isna()
+        marts[f"open outages in {name}"] = rows.loc[is_open, ["model_name", "severity", "message"]].reset_index(
+            drop=True
+        )
+        marts[name] = workspace.query(f"from {name} where likely_cause not in {HEALTH_RULES} order by all")
     checks = marts["fct_data_quality"]
     of_files = checks.check_name.isin(["late_labels", "expired_rows", "missing_days", "unusable_times"])
     volume = marts["fct_volume"].dropna(subset="day").drop(columns=["status", "note"])
