@@ -101,16 +101,19 @@ def test_nothing_is_dropped_without_being_asked(workspace):
     workspace.configure(both).run(through=day(1))
     assert workspace.value("select max(period_end) from fct_scorecard") == day(1)
     workspace.run()
-    marts = workspace.marts(without=["fct_data_quality"])
+    about_the_block = ["fct_data_quality", "fct_alerts", "fct_incidents"]
+    marts = workspace.marts(without=about_the_block)
 
     workspace.configure({"kept": both["kept"]}).run(through=day(0), full_refresh=True)
     shutil.move(workspace.root / "logs", workspace.root / "unmounted")
     assert "No file matches 'logs'" in workspace.run()["kept"].message
-    assert_same_marts(workspace.marts(without=["fct_data_quality"]), marts)
+    assert_same_marts(workspace.marts(without=about_the_block), marts)
     shutil.move(workspace.root / "unmounted", workspace.root / "logs")
     (workspace.root / "output/marts.duckdb").unlink()
     workspace.run()
-    assert_same_marts(workspace.marts(without=["fct_data_quality"]), marts)
+    assert_same_marts(workspace.marts(without=about_the_block), marts)
+    outages = workspace.query("select rule, closed_by from fct_alerts where model_name = 'kept' order by rule")
+    assert outages.fillna("open").values.tolist() == [["logs_stopped", "open"], ["model_blocked", "recovery"]]
     assert workspace.value("select count(*) from fct_data_quality where severity = 'critical' and not passed") == 0
 
     with pytest.raises(InputError, match="would drop 3 days of removed.*--yes"):
@@ -209,17 +212,20 @@ def test_a_renamed_model_keeps_its_history_and_tells_nobody_twice(workspace, rec
     workspace.write_days(log.drop(columns="true_label"))
     workspace.write("labels/all.csv", log[1:][["prediction_id", "true_label"]])
     model, notify = {"predictions": "logs", "labels": "labels"}, [{"url_env": "HOOK"}]
-    workspace.configure({"old": model}, notify=notify).run()
+    workspace.configure({"old": model}, notify=notify).run(through=day(5))
     (workspace.root / f"logs/{day(0)}.parquet").unlink()
-    assert "add renamed_from: old" in workspace.configure({"new": model}, notify=notify).run()["new"].message
+    assert (
+        "add renamed_from: old" in workspace.configure({"new": model}, notify=notify).run(through=day(5))["new"].message
+    )
 
     workspace.write("labels/all.csv", log[:1][["prediction_id", "true_label"]])
     workspace.configure({"new": model | {"renamed_from": "old"}}, notify=notify)
-    assert [workspace.run()["new"].days_restated for _ in range(2)] == [6, 0]
+    assert [workspace.run(through=day(5))["new"].days_restated for _ in range(2)] == [6, 0]
     assert {name for frame in workspace.marts().values() for name in frame.model_name} == {"new"}
     assert list(workspace.query("from fct_volume").rows_evaluated) == [200] * 6
     assert workspace.value("select incident_id from fct_incidents where severity = 'critical'") == f"new:{day(5)}"
-    assert len(receiver.received) == 1
+    told = [message["title"].partition(": ")[2].partition(" since")[0] for message in receiver.received]
+    assert told == ["old, class degradation", "new, model blocked"]
     with pytest.raises(InputError, match="renamed_from names 'old', which another model"):
         workspace.configure({"old": model, "new": model | {"renamed_from": "old"}}).run()
 
