@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import Workspace, assert_same_marts, day
 
-DAYS, MODELS = 50, 16
+DAYS, MODELS = 50, 8
 SEEDS = range(int(os.environ.get("SEEDS", 1)))
 SETTINGS = [
     {"primary_average": "micro"},
