@@ -118,6 +118,11 @@ class ClassDays:
         totals = add_up(self.totals, ["weight"] if kind in _MISSES else used)
         return replace(self, counts=add_up(self.counts, used), totals=totals).tally(kind, [0])
 
+    def by_series(self, tally: Tally, columns: Ints | None = None) -> Tally:
+        """A tally of these columns, or of all, with its days and each series' columns added up."""
+        series = self.column_series if columns is None else self.column_series[columns]
+        return np.array([[np.bincount(series, part, len(self.slices))] for part in tally.sum(axis=1)], dtype=np.float64)
+
     @cached_property
     def seen(self) -> Floats:
         """Rows by day and label, on either side."""

@@ -111,7 +111,7 @@ class Suspects:
                 return found
         if self.side == "true" and self.lead.gauge.kind == "f1" and (self.degraded or self.is_broad):
             return []
-        return self._shifts(self._columns[self.history.column_series[self._columns] == self.lead.gauge.series], False)
+        return self._shifts(np.flatnonzero(self.history.column_series == self.lead.gauge.series), False)
 
     def _shifts(self, columns: Ints, with_wobble: bool) -> list[str]:
         history, comparison = self.history, self.lead.comparison
@@ -150,7 +150,7 @@ class Suspects:
         history = self.history
         is_behind = np.isin(history.labels, self.degraded) | self.is_broad
         columns = np.flatnonzero(is_behind[history.column_label])
-        return self._place(lambda days: self._by_series(history.tally("recall", days, columns), columns), -1)
+        return self._place(lambda days: history.by_series(history.tally("recall", days, columns), columns), -1)
 
     def place_of_share(self, label: str, side: Kind | None = None) -> Hotspot | None:
         before, now = (self.shares(label, days, side) for days in (self.lead.before, self.lead.comparison.now))
@@ -161,16 +161,12 @@ class Suspects:
         """A class's tally by series, also in those that have never had it."""
         history, side = self.history, side or self.side
         columns = np.flatnonzero(history.column_label == history.places[label])
-        found = self._by_series(history.tally(side, days, columns), columns)
+        found = history.by_series(history.tally(side, days, columns), columns)
         names = ("tp", "fn") if side == "true" else ("tp", "fp", "unlabeled")
         for place, power in ((0, ""), (2, "_squared")):
             totals = sum(history.totals[name + power][list(days)].sum(axis=0) for name in names)
             found[place + 1] = np.maximum(totals - found[place], 0)
         return found
-
-    def _by_series(self, tally: Tally, columns: Ints) -> Tally:
-        series, size = self.history.column_series[columns], len(self.history.slices)
-        return np.array([[np.bincount(series, part, size)] for part in tally.sum(axis=1)], dtype=np.float64)
 
     def _place(self, tally: Callable[[Sequence[int]], Tally], direction: int) -> Hotspot | None:
         """The slice that holds most of the change, and changed at least twice as much as the rest, beyond chance."""

@@ -153,7 +153,7 @@ def _average_drops(look: _Look, averages: Averages, threshold: float, of_classes
     weighings = _weighings(look, class_weights[history.column_label], averages.is_macro_like)
     limits = allowance(tested, look.windows * len(weighings))[is_past]
     screens = np.array(
-        [evidence(*(_by_series(history, side * own) for side in (look.before, look.now))) for own in weighings]
+        [evidence(*(history.by_series(side * own) for side in (look.before, look.now))) for own in weighings]
     )
     for series, limit in zip(tested[is_past].tolist(), limits, strict=True):
         drops = [drop for drop in of_classes if drop.gauge.series == series]
@@ -187,10 +187,6 @@ def _weighings(look: _Look, class_weights: Floats, is_macro_like: bool) -> list[
         weighings.append(class_weights * np.nan_to_num(divide(rows, both[:2].sum(axis=(0, 1)) * (rows + added))))
     # One wrong row is an error of two classes, so errors count for up to twice their variance.
     return [np.array([own, own, own**2, 2 * own**2])[:, None] for own in weighings]
-
-
-def _by_series(history: ClassDays, tally: Tally) -> Tally:
-    return np.array([[np.bincount(history.column_series, part[0], len(history.slices))] for part in tally])
 
 
 def _average_gauge(history: ClassDays, averages: Averages, series: int, columns: Ints, weighing: Tally) -> Gauge:
