@@ -18,6 +18,8 @@ class Logs:
 
     rows_a_day: int
     classes: int = 50
+    # Adds the probability of class_1 to a log of two classes, and the prediction's to any other.
+    has_probability: bool = False
 
     def day(self, number):
         random, rows = np.random.default_rng(number), self.rows_a_day
@@ -27,7 +29,7 @@ class Logs:
         wrong = np.where(random.random(rows) < 0.5, np.abs(truth - 1), elsewhere)
         said = np.where(random.random(rows) < recall[truth], truth, wrong)
         times = np.datetime64(START + timedelta(number), "us") + np.sort(random.integers(86_400 * 10**6, size=rows))
-        return pa.table(
+        table = pa.table(
             {
                 "prediction_id": number * rows + random.permutation(rows),
                 "predicted_at": pa.array(times, pa.timestamp("us", "UTC")),
@@ -37,9 +39,14 @@ class Logs:
                 "predicted_label": labels.take(said),
             }
         )
+        if not self.has_probability:
+            return table
+        sure = 1 / (1 + np.exp(-np.abs(random.normal(np.where(said == truth, 3, 0.5), 1.5))))
+        return table.append_column("probability", pa.array(np.where((self.classes == 2) & (said == 0), 1 - sure, sure)))
 
     def file(self, number):
-        path = FOLDER / f"logs_{self.rows_a_day}_{self.classes}" / f"{START + timedelta(number)}.parquet"
+        kind = "scored" if self.has_probability else "logs"
+        path = FOLDER / f"{kind}_{self.rows_a_day}_{self.classes}" / f"{START + timedelta(number)}.parquet"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             pq.write_table(self.day(number), draft := path.with_suffix(".tmp"), row_group_size=122_880)

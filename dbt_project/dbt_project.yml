@@ -6,20 +6,42 @@ require-dbt-version: [">=1.11.0", "<1.12.0"]
 flags:
   send_anonymous_usage_stats: false
 
-# A run hands dbt only the days that changed. Incremental models append them, after classwatch has
-# deleted what they replace. They hold history that no source can give back, so dbt may not drop them.
+# The classwatch command sets CLASSWATCH_COMMAND. Without it this is a package, whose lookups are SQL.
 models:
   classwatch:
     +materialized: table
-    +full_refresh: false
-    +incremental_strategy: append
-    +on_schema_change: fail
-    +pre-hook: "{{ before_model() }}"
-    +post-hook: "{{ after_model() }}"
+    +pre-hook: "{{ classwatch.before_model() }}"
+    +post-hook: "{{ classwatch.after_model() }}"
+    package:
+      +enabled: &in_a_package "{{ (env_var('CLASSWATCH_COMMAND', '') == '') | as_bool }}"
+      +materialized: view
     staging:
       +materialized: view
+      stg_labels: &needs_the_command
+        +enabled: "{{ (env_var('CLASSWATCH_COMMAND', '') != '') | as_bool }}"
+    history:
+      measure_sums: *needs_the_command
+      set_outcomes: *needs_the_command
+    intermediate:
+      int_class_days: *needs_the_command
     kernel:
       +unlogged: true # on PostgreSQL; each build makes these anew
     marts:
       +contract:
         enforced: true
+      fct_taxonomy_levels: *needs_the_command
+      fct_taxonomy_metrics: *needs_the_command
+
+data_tests:
+  classwatch:
+    package:
+      +enabled: *in_a_package
+
+sources:
+  classwatch: *needs_the_command
+
+exposures:
+  classwatch: *needs_the_command
+
+unit_tests:
+  classwatch: *needs_the_command

@@ -6,11 +6,11 @@
     {{ 'sum(weight * loss)' if holds('loss') else as_double('null') }} as loss
 {%- endmacro %}
 
-{% macro pooled_cell_sums(cells) -%}
-    cast(sum({{ cells }}.row_count) as bigint) as row_count,
-    sum({{ cells }}.weight) as weight,
-    sum({{ cells }}.weight_squared) as weight_squared,
-    sum({{ cells }}.loss) as loss
+{% macro pooled_cell_sums() -%}
+    cast(sum(row_count) as bigint) as row_count,
+    sum(weight) as weight,
+    sum(weight_squared) as weight_squared,
+    sum(loss) as loss
 {%- endmacro %}
 
 {% macro slice_key(relation) -%}
@@ -28,4 +28,11 @@
     and {{ left }}.segment_name = {{ right }}.segment_name
     and {{ left }}.segment_value = {{ right }}.segment_value
     and {{ left }}.period = {{ right }}.period
+{%- endmacro %}
+
+{# Joins a cell's label on one side to what it stands for. #}
+{% macro spelled(cells, side, spellings) -%}
+    {{ cells }}.model_name = {{ spellings }}.model_name
+    and {{ cells }}.{{ side }}_label = {{ spellings }}.written
+    and {{ cells }}.level = {{ spellings }}.level
 {%- endmacro %}

@@ -3,8 +3,17 @@
     ((cast({{ series_id }} as bigint) * 100000 + {{ day_number }}) * 100 + {{ period_days }})
 {%- endmacro %}
 
+{# A table of one column, with these SQL values. #}
+{% macro one_each(column, values) -%}
+    (select {{ column }} from (values ({{ values | join('), (') }})) as listed ({{ column }}))
+{%- endmacro %}
+
 {% macro numbers(count) -%}
-    (select number from (values {% for n in range(count) %}({{ n }}){{ ', ' if not loop.last }}{% endfor %}) as numbers (number))
+    {{ one_each('number', range(count)) }}
+{%- endmacro %}
+
+{% macro both_sides() -%}
+    {{ one_each('is_truth', ['true', 'false']) }}
 {%- endmacro %}
 
 {#
@@ -21,12 +30,12 @@
         from {{ daily }} as days
         inner join (
             select distinct block_id, series_id, day_number
-            from {{ ref('kernel_matrix_days') }}
+            from {{ ref('classwatch', 'kernel_matrix_days') }}
             where is_week
         ) as weeks on days.series_id = weeks.series_id and days.day_number = weeks.day_number
         group by weeks.block_id, days.{{ keys | join(', days.') }}
     ) as parts
     inner join (
-        select distinct matrix_id, block_id from {{ ref('kernel_matrix_days') }}
+        select distinct matrix_id, block_id from {{ ref('classwatch', 'kernel_matrix_days') }}
     ) as blocks on parts.block_id = blocks.block_id
 {% endmacro %}

@@ -4,11 +4,13 @@
 select
     volume.model_name,
     volume.day
-from {{ ref('fct_volume') }} as volume
+from {{ ref('classwatch', 'fct_volume') }} as volume
 where
     volume.rows_read
     <> volume.rows_evaluated + volume.rows_unlabeled + volume.rows_duplicate + volume.rows_rejected
-    and volume.model_name not in (
-        select marks.model_name from {{ source('state', 'marks') }} as marks
-        where marks.step = 'relabel' and not marks.is_done
-    )
+    {% if not is_package() %}
+        and volume.model_name not in (
+            select marks.model_name from {{ source('state', 'marks') }} as marks
+            where marks.step = 'relabel' and not marks.is_done
+        )
+    {% endif %}

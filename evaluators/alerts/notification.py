@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from evaluators.config.alerts import HEALTH_RULES, RESTATEMENT, SEVERITIES, Channel
-from evaluators.fingerprint import fingerprint
+from evaluators.fingerprint import stored_name
 from evaluators.sql.schemas import Row
 
 
@@ -92,7 +92,7 @@ def _services(channel: Channel) -> dict[str, Any]:
     services = apprise.Apprise()
     if not services.add(os.environ[channel.url_env]):
         return {}
-    return {fingerprint(service.url(privacy=True), service.url_id()): service for service in services}  # type: ignore[no-untyped-call]
+    return {stored_name(service.url(privacy=True), service.url_id()): service for service in services}  # type: ignore[no-untyped-call]
 
 
 def send(channel: Channel, title: str, body: str, severity: str, reached: set[str]) -> str | None:

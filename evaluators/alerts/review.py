@@ -33,7 +33,7 @@ def refresh_queue(run: Run, name: str) -> None:
         parts = engine.rows(f"select distinct signature from parts where {engine.model_days(name, days)} order by 1")
         # No checksum covers review_columns, and a table has no signature either.
         is_unseen = run.full_refresh or (model.review_columns and isinstance(model.predictions, TableSource))
-        inputs = fingerprint(memos.get("alerted from"), days, parts, model.review_columns, is_unseen and run.id)
+        inputs = fingerprint(memos.get("alerted from"), days, parts, model.settings_of("review"), is_unseen and run.id)
         if memos.get("reviewed with") == inputs:
             return
         rows = _sample(run, name, label, reason, days) if days else []

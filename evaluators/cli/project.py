@@ -49,7 +49,10 @@ def run_project(
     project = load_project(config)
     with progress(), open_run(project, models, through, full_refresh) as night:
         night.on_work = load_ahead
-        run_night(night)
+        try:
+            run_night(night)
+        finally:
+            worker.stop()
     records = night.records.values()
     is_alerting = False
     if night.models and project.marts_path.exists():
@@ -147,8 +150,6 @@ def dbt(
     project = load_project(config)
     is_serving = arguments[:2] == ["docs", "serve"]
     with open_session(project) as session:
-        # Windows left by a killed run would be appended a second time.
-        session.engine.replace("windows", "true")
         outcome = None if is_serving else invoke(session.engine, project.work_folder, arguments)
     # A docs server runs for as long as it is read, and must not keep the night's run out.
     with environment(project.work_folder):

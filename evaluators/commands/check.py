@@ -17,10 +17,9 @@ from evaluators.ingest.inputs import open_labels, open_log
 from evaluators.ingest.label_faults import label_faults, sides
 from evaluators.ingest.selection import log_rows
 from evaluators.ingest.survey import with_copies
-from evaluators.labels.ids import Dictionary
-from evaluators.labels.misreadings import check_overlap, why_no_headline
+from evaluators.labels.misreadings import check_overlap, check_size, why_no_headline
 from evaluators.labels.rules import Vocabulary
-from evaluators.metrics.relabel import Relabelling, Slicing
+from evaluators.metrics.relabel import Relabelling
 from evaluators.metrics.scheme import Scheme
 from evaluators.sources.kpis import read_kpis
 from evaluators.sources.labels import check_weight_column, label_roles, select_labels
@@ -30,7 +29,6 @@ from evaluators.sources.side_files import load_scheme
 from evaluators.sources.source import Source
 from evaluators.sources.table import Column
 from evaluators.sql.dialect import DUCKDB
-from evaluators.sql.templates import macro
 from evaluators.state.run import Run
 from evaluators.warehouse.engines.connect import connect
 
@@ -71,7 +69,7 @@ def _inspect(run: Run, name: str) -> Iterator[Fact]:
         )
         cells = (
             "select day, model_version, coalesce(true_label, '') as true_label, "
-            f"coalesce(predicted_label, '') as predicted_label, {macro('cell_sums')()} from ({logged}) as logged "
+            f"coalesce(predicted_label, '') as predicted_label, {DUCKDB.macros.cell_sums()} from ({logged}) as logged "
             "where rejection is null group by day, model_version, true_label, predicted_label"
         )
         rows = _in_workbench(run, log.source, cells)
@@ -224,7 +222,7 @@ def _class_facts(run: Run, name: str, scheme: Scheme, segments: dict[str, list[s
     if changed := [f"{text!r} as {label!r}" for text, label in relabelling.readings.items() if text and text != label]:
         yield "read", ", ".join(changed[:10]) + (f" and {len(changed) - 10:,} more" if changed[10:] else "")
     scheme = scheme.with_depth(scheme.longest_path(vocabulary.labels))
-    relabelling.apply(scheme, Slicing(name), Dictionary())
+    check_size(vocabulary.labels)
     if run.project.models[name].labels:  # a day of the log had only one side
         check_overlap(scheme.rules, vocabulary, sum(vocabulary.true.values()))
     ((size,),) = engine.workbench.execute("select sum(row_count) from inspected where day is not null").fetchall()

@@ -9,7 +9,6 @@ from evaluators.ingest.rows import predictions
 from evaluators.metrics.comparison import Cell, VersionComparison, differences
 from evaluators.metrics.meanings import meanings
 from evaluators.sql.schemas import Row
-from evaluators.sql.templates import macro
 from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
@@ -23,7 +22,7 @@ def compare_versions(run: Run, name: str, a: str, b: str, first: date | None, la
     version = "case when model_version = {} then predicted_label end".format
     stored = engine.rows(
         f"select true_label, {version(engine.quote(a))} as a, {version(engine.quote(b))} as b, "
-        f"{macro('pooled_cell_sums')('raw_cells')} from raw_cells where {engine.model_days(name, days)} "
+        f"{engine.macros.pooled_cell_sums()} from raw_cells where {engine.model_days(name, days)} "
         f"and segment_name = '*' and {engine.among('model_version', [a, b])} and trim(true_label) <> '' "
         "group by true_label, model_version, predicted_label"
     )
@@ -83,10 +82,10 @@ def _paired_cells(run: Run, name: str, a: str, b: str, days: list[date]) -> list
         with predictions(run, name, days) as logged:
             rows = f"{logged} as logged where prediction_id is not null and {engine.among('model_version', [a, b])}"
             # Grouping hashes first spares the ids that only one version scored a row of strings each.
-            key = engine.row_hash("day", "prediction_id")
+            key = engine.macros.row_hash(["day", "prediction_id"])
             shared = f"select {key} from {rows} group by 1 having count(*) > 1"
             found = engine.rows(
-                f"select true_label, other_truth, a, b, {macro('cell_sums')()} from ("
+                f"select true_label, other_truth, a, b, {engine.macros.cell_sums()} from ("
                 f"select coalesce({of(a, truth)}, {of(b, truth)}) as true_label, {of(a, said)} as a, "
                 f"coalesce({of(b, truth)}, {of(a, truth)}) as other_truth, {of(b, said)} as b, "
                 f"{of(a, 'weight')} as weight, {of(a, 'loss')} as loss from {rows} and {key} in ({shared}) "

@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import Literal
 
+from evaluators.config.redoing import Settings, setting
 from evaluators.errors import InputError
 
 Average = Literal["macro", "micro", "weighted", "samples", "business", "hierarchical", "dynamic", "explainable"]
@@ -76,31 +77,31 @@ class Unlabeled:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
-    columns: dict[Role, str] = field(default_factory=dict)
-    encoding: str = "utf-8"
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["day_first", "month_first"] | None = None
-    time_format: str | None = None
-    sheet: str | None = None
+class Options(Settings):
+    columns: dict[Role, str] = setting({}, "placing", "scores")
+    encoding: str = setting("utf-8", "placing", "kpis")
+    decimal: Literal[".", ","] | None = setting(None, "numbers", "kpis")
+    date_order: Literal["day_first", "month_first"] | None = setting(None, "placing", "kpis")
+    time_format: str | None = setting(None, "placing")
+    sheet: str | None = setting(None, "placing")
 
-    task: Literal["multiclass", "multilabel"] = "multiclass"
-    label_separator: str | None = None
-    label_map: dict[str, str] = field(default_factory=dict)
-    null_values: list[str] | None = None
-    unlabeled: Unlabeled | None = None
+    task: Literal["multiclass", "multilabel"] = setting("multiclass", "spelling", "scores")
+    label_separator: str | None = setting(None, "spelling")
+    label_map: dict[str, str] = setting({}, "spelling")
+    null_values: list[str] | None = setting(None, "spelling")
+    unlabeled: Unlabeled | None = setting(None, "alerts", "checks")
 
-    class_set: ClassSet = "observed"
-    zero_division: ZeroDivision = "0"
-    reference: Path | list[DatedReference] | None = None
-    taxonomy: Path | PathLabels | None = None
-    level_weights: list[float] | None = None
-    class_weights: dict[str, float | list[float]] = field(default_factory=dict)
-    loss_tiers: list[LossTier] = field(default_factory=list)
-    min_support: int = 20
-    ramp: list[float] = field(default_factory=lambda: [0.3, 0.5])
-    explainability: Path | dict[str, float] | None = None
-    min_explainability: float = 0.5
+    class_set: ClassSet = setting("observed", "scores")
+    zero_division: ZeroDivision = setting("0", "scores")
+    reference: Path | list[DatedReference] | None = setting(None, "direct")
+    taxonomy: Path | PathLabels | None = setting(None, "direct")
+    level_weights: list[float] | None = setting(None, "scores")
+    class_weights: dict[str, float | list[float]] = setting({}, "scores")
+    loss_tiers: list[LossTier] = setting([], "rows")
+    min_support: int = setting(20, "weights", "discovery")
+    ramp: list[float] = setting([0.3, 0.5], "weights")
+    explainability: Path | dict[str, float] | None = setting(None, "scores")
+    min_explainability: float = setting(0.5, "weights")
 
     def __post_init__(self) -> None:
         try:

@@ -1,6 +1,6 @@
 """The contents of classwatch.yml."""
 
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field
 from datetime import date
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,6 +11,7 @@ from pydantic import PositiveInt
 from evaluators.config.alerts import AlertSettings, Channel, CheckSettings
 from evaluators.config.discovery import DiscoverySettings
 from evaluators.config.options import Average, Options
+from evaluators.config.redoing import setting
 from evaluators.config.warehouse import Warehouse
 from evaluators.errors import InputError, listing, suggestion
 
@@ -33,24 +34,24 @@ Source = str | list[str] | TableSource
 
 @dataclass(frozen=True, kw_only=True)
 class Model(Options):
-    predictions: Source
-    labels: Source | None = None
-    renamed_from: str | None = None
-    filter: dict[str, str | list[str]] = field(default_factory=dict)
-    segments: list[str] = field(default_factory=list)
-    shadow_versions: list[str] = field(default_factory=list)
-    primary_average: Average = "macro"
-    watch_columns: list[str] = field(default_factory=list)
-    review_columns: list[str] = field(default_factory=list)
-    features: list[str] = field(default_factory=list)
-    discovery: DiscoverySettings = field(default_factory=DiscoverySettings)
-    attributions: list[str] = field(default_factory=list)
-    kpis: Path | None = None
-    accept_days: list[date] = field(default_factory=list)
-    ledger_days: PositiveInt = 180
-    detail_days: PositiveInt = 90
-    alerts: AlertSettings = field(default_factory=AlertSettings)
-    checks: CheckSettings = field(default_factory=CheckSettings)
+    predictions: Source = setting(MISSING, "direct")
+    labels: Source | None = setting(None, "direct")
+    renamed_from: str | None = setting(None, "direct")
+    filter: dict[str, str | list[str]] = setting({}, "placing")
+    segments: list[str] = setting([], "rows", "slices")
+    shadow_versions: list[str] = setting([], "slices", "discovery")
+    primary_average: Average = setting("macro", "scores")
+    watch_columns: list[str] = setting([], "rows", "alerts")
+    review_columns: list[str] = setting([], "review")
+    features: list[str] = setting([], "discovery")
+    discovery: DiscoverySettings = setting(DiscoverySettings(), "direct")
+    attributions: list[str] = setting([], "rows", "scores")
+    kpis: Path | None = setting(None, "kpis")
+    accept_days: list[date] = setting([], "direct")
+    ledger_days: PositiveInt = setting(180, "direct")
+    detail_days: PositiveInt = setting(90, "direct")
+    alerts: AlertSettings = setting(AlertSettings(), "alerts", "checks")
+    checks: CheckSettings = setting(CheckSettings(), "alerts", "checks")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -35,7 +35,8 @@ def register_classes(run: Run, name: str) -> None:
         _UPKEEP.clear(run, name, TABLES)
         return
     searches, declared = Searches(run, name), sorted(run.scheme(name).rules.declared)
-    inputs = fingerprint(searches.wanted, searches.last_day, model.discovery, model.ramp, declared, searches.live_marks)
+    marks = [*searches.wanted.items(), *searches.live_marks.items()]
+    inputs = fingerprint(marks, searches.last_day, model.discovery, model.settings_of("weights"), declared)
     _UPKEEP.refresh(run, name, inputs, lambda: _follow(run, name, searches))
 
 

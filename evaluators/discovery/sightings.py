@@ -118,10 +118,9 @@ class Searches:
 
     def _marks(self, end: date) -> tuple[str, str]:
         model, counts = self._model, [self._counts.get(day) for day in self._week(end)]
-        settings = model.features, model.discovery.sample_rows, model.min_support, model.shadow_versions
-        spelling = model.task, model.label_separator, model.label_map, model.null_values
+        settings = model.settings_of("discovery", "spelling"), model.discovery.sample_rows
         rows = [count and count.mark for count in counts]
-        return fingerprint(rows, self._references[self._reference(end)], settings, spelling), fingerprint(counts)
+        return fingerprint(rows, self._references[self._reference(end)], settings), fingerprint(counts)
 
     @cached_property
     def _searcher(self) -> "Searcher":

@@ -22,9 +22,8 @@ def correlate_kpis(run: Run, name: str) -> None:
     if model.kpis is None:
         _UPKEEP.clear(run, name)
     elif last_day := _last_complete_day(run, name):
-        reading = model.encoding, model.decimal, model.date_order, run.project.timezone
-        file = model.kpis, side_file_signature(model.kpis, run.project.root)
-        inputs = fingerprint(Memos(run.engine, name).get("scored from"), file, reading, last_day)
+        file = side_file_signature(model.kpis, run.project.root), model.settings_of("kpis"), run.project.timezone
+        inputs = fingerprint(Memos(run.engine, name).get("scored from"), file, last_day)
         _UPKEEP.refresh(run, name, inputs, partial(_correlations, run, name, model.kpis, last_day))
 
 

@@ -1,26 +1,47 @@
-"""Judging what dbt has counted, day by day, and storing the cells of the days that are sound."""
+"""Judging what dbt has counted, day by day, so that only sound days' cells are stored."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date
 
 from evaluators.errors import InputError
 from evaluators.fingerprint import fingerprint
 from evaluators.ingest.delivery import Delivery
 from evaluators.ingest.findings import report_quarantine
-from evaluators.ingest.history import Day, Fault, reading_of
+from evaluators.ingest.history import Day, Fault, History, reading_of
 from evaluators.ingest.label_faults import known_labels, label_faults, sides
 from evaluators.ingest.rows import slots
 from evaluators.metrics.relabel import too_many_values
-from evaluators.sql.templates import macro
+from evaluators.sql.schemas import Row, changed_day
+from evaluators.state.marks import Marks
 from evaluators.state.run import Run
 
 QUARANTINE_SHARE = 0.05
 QUARANTINE_ROWS = 20
 
 
-def keep_counts(run: Run, delivery: Delivery) -> None:
-    if not delivery.stale:
-        return
+@dataclass(frozen=True)
+class Verdict:
+    """On the days that were counted: their rows by status, and what is wrong with some."""
+
+    delivery: Delivery
+    tallies: dict[date, Counter[str]]
+    faults: dict[date, Fault]
+
+    def changed_days(self) -> Iterator[Row]:
+        """For dbt's lookup. A day that only the ledger has may lack a segment."""
+        delivery, name = self.delivery, self.delivery.selection.name
+        numbered = slots(delivery.selection.log.model)
+        for day in delivery.stale.keys() - self.faults.keys():
+            known = delivery.history.days.get(day, Day(day)).segments
+            segments = {
+                slot: own for slot, own in numbered["segment"].items() if day in delivery.source or own in known
+            }
+            yield from (changed_day(name, day, *slot) for slot in ({"*": "*"} | segments | numbered["measure"]).items())
+
+
+def judge_counts(run: Run, delivery: Delivery) -> Verdict:
     name, history, stale = delivery.selection.name, delivery.history, delivery.stale
     tallies: dict[date, Counter[str]] = defaultdict(Counter)
     for row in run.engine.rows(
@@ -31,20 +52,34 @@ def keep_counts(run: Run, delivery: Delivery) -> None:
     faults = _label_faults(run, name, list(stale))
     if faults and faults.keys() >= tallies.keys() and not any(day.stamp for day in history.days.values()):
         raise InputError(faults[min(faults)].cause)
-    faults = _row_faults(tallies, run.project.models[name].accept_days) | faults
+    return Verdict(delivery, tallies, _row_faults(tallies, run.project.models[name].accept_days) | faults)
 
+
+def record_counts(run: Run, verdict: Verdict) -> None:
+    """Once dbt has stored the sound days' cells."""
+    delivery, tallies, faults = verdict.delivery, verdict.tallies, verdict.faults
+    name, history = delivery.selection.name, delivery.history
     new = [day for day in sorted(faults) if not history.days[day].fault]
-    delivery.marks.begin(stale)
-    with run.engine.transaction():
-        _store_cells(run, delivery, [day for day in stale if day not in faults])
-        for when, tally in tallies.items():
-            _note(run, delivery, history.days[when], tally, faults.get(when))
-        for when in faults.keys() & history.in_state("retained"):
-            history.expire(history.days[when], is_in_ledger=True)
-        history.save()
-    delivery.marks.finish(stale, run.id)
-    run.record(name, rows_read=sum(tally.total() for tally in tallies.values()), days_read=len(stale))
+    for when, tally in tallies.items():
+        _note(run, delivery, history.days[when], tally, faults.get(when))
+    for when in faults.keys() & history.in_state("retained"):
+        history.expire(history.days[when], is_in_ledger=True)
+    history.save()
+    delivery.marks.finish(delivery.stale, run.id)
+    run.record(name, rows_read=sum(tally.total() for tally in tallies.values()), days_read=len(delivery.stale))
     report_quarantine(run, name, [day.fault for day in history.counted if day.fault and day.day in new])
+
+
+def adopt_stored_cells(run: Run, name: str) -> None:
+    """A run may have been killed between storing a day's cells and recording them, and its rows may since be gone."""
+    engine, marks = run.engine, Marks(run.engine, name, "count")
+    if unfinished := marks.days.keys() - marks.done.keys():
+        history, where = History(engine, name), f"{engine.model_days(name, unfinished)} and segment_name = '*'"
+        for row in engine.rows(f"select day, sum(row_count) as size from raw_cells where {where} group by day"):
+            day = history.days.get(row["day"], Day(row["day"]))
+            if day.stamp and day.rows_read != (size := int(row["size"]) + day.rows_duplicate + day.rows_rejected):
+                day.stamp, day.rows_read = run.id, size
+        history.save()
 
 
 def _note(run: Run, delivery: Delivery, day: Day, tally: Counter[str], fault: Fault | None) -> None:
@@ -100,27 +135,3 @@ def _label_faults(run: Run, name: str, days: list[date]) -> dict[date, Fault]:
             if cause := too_many_values(segment, row["size"]):
                 faults[row["day"]] = Fault("rows", cause)
     return faults
-
-
-def _store_cells(run: Run, delivery: Delivery, days: list[date]) -> None:
-    """Cells are stored once over all rows and once for each segment column."""
-    engine, name, history = run.engine, delivery.selection.name, delivery.history
-    numbered, where = slots(run.project.models[name]), engine.model_days(name, days)
-    labels = "model_name, day, model_version", "coalesce(true_label, ''), coalesce(predicted_label, '')"
-    counted = f"int_counted_cells as counted where {where} and status = 'counted'"
-    keys = "model_name, day, model_version, true_label, predicted_label"
-    sums = macro("pooled_cell_sums")("counted")
-    cells = [f"select {labels[0]}, '*', '*', {labels[1]}, {sums} from {counted} group by {keys}"]
-    for slot, segment in numbered["segment"].items():
-        known = [d for d in days if d in delivery.source or (d in history.days and segment in history.days[d].segments)]
-        cells.append(
-            f"select {labels[0]}, {engine.quote(segment)}, coalesce({slot}, ''), {labels[1]}, {sums} "
-            f"from {counted} and {engine.on_days(known)} group by {keys}, {slot}"
-        )
-    measured = [
-        f"select {labels[0]}, {labels[1]}, {engine.quote(measure)}, cast(sum(row_count) as bigint), sum({slot}) "
-        f"from {counted} and {slot} is not null group by {keys}"
-        for slot, measure in numbered["measure"].items()
-    ]
-    engine.replace("measure_sums", where, " union all ".join(measured))
-    engine.replace("raw_cells", where, " union all ".join(cells))

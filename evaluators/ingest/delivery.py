@@ -33,9 +33,7 @@ class Delivery:
 
 def spelling_fingerprint(scheme: Scheme) -> str:
     """Changes whenever the same text could mean another label."""
-    options = scheme.options
-    spelling = options.task, options.label_separator, sorted(options.label_map.items()), options.null_values
-    return fingerprint(spelling, sorted(scheme.rules.declared))
+    return fingerprint(scheme.options.settings_of("spelling"), sorted(scheme.rules.declared))
 
 
 def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:

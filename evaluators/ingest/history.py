@@ -112,7 +112,7 @@ class Day:
 
 def reading_of(model: Model, zone: str) -> str:
     """The settings that can only be applied to rows, not to cells."""
-    columns = fingerprint(sorted(model.columns.items()), sorted(model.filter.items()), model.loss_tiers)
+    columns = fingerprint(model.columns, model.filter, model.loss_tiers)
     return json.dumps({"timezone": zone, "segments": sorted(model.segments), "columns": columns})
 
 

@@ -11,7 +11,6 @@ from evaluators.sources.labels import select_labels
 from evaluators.sources.source import FileSource, Source
 from evaluators.state.marks import Memos
 from evaluators.state.run import Run
-from evaluators.warehouse.engines.base import own_tables
 
 SEEN = "label parts"
 
@@ -19,9 +18,7 @@ SEEN = "label parts"
 def record_labels(run: Run, name: str, source: Source, ledger: Ledger) -> None:
     engine, model, zone = run.engine, run.project.models[name], run.project.timezone
     memos = Memos(engine, name)
-    settings = fingerprint(
-        model.columns, model.encoding, model.date_order, model.time_format, model.sheet, zone, *model.filter.items()
-    )
+    settings = fingerprint(model.settings_of("placing", "numbers"), zone)
     seen = json.loads(memos.get(SEEN) or "{}")
     with source.errors():
         signatures = {part: fingerprint(s or _checksum(source), settings) for part, s in source.signatures().items()}
@@ -58,61 +55,33 @@ def read_labels_again(memos: Memos) -> None:
 def _checksum(source: Source) -> object:
     (table,) = source.tables([source.name])
     columns = [table.require(source.updated_at)] if source.updated_at else table.columns
-    row_hash = table.dialect.row_hash(*(column.sql for column in columns))
+    row_hash = table.dialect.macros.row_hash([column.sql for column in columns])
     return table.run(f"select count(*) as size, sum(cast({row_hash} as decimal(38, 0))) as total from {table.sql}")
 
 
 def _merge(run: Run, name: str, parts: Sequence[str], ledger: Ledger) -> None:
     """What a part now says of an id, be it a blank, replaces what it said. Its other labels stay, as withdrawn."""
-    engine, columns = run.engine, own_tables()["late_labels"].columns
+    engine, macros = run.engine, run.engine.macros
     of_parts = f"{engine.of_model(name)} and {engine.among('part', parts)}"
-    given = {
-        "model_name": engine.quote(name),
-        "seen_on": engine.literal(run.today),
-        "is_withdrawn": "false",
-        "shelved_with": "cast(null as date)",
-    }
-    labels = "arriving_labels where true_label is not null"
-    arriving = f"select {', '.join(f'{given.get(c, c)} as {c}' for c in columns)} from {labels}"
+    old, given = f"(select * from late_labels where {of_parts})", (engine.quote(name), engine.literal(run.today))
     if not engine.rows(f"select part from late_labels where {of_parts} limit 1"):
-        ledger.reopen(f"select prediction_id from {labels}")
-        engine.replace("late_labels", "false", arriving)
+        ledger.reopen("select prediction_id from arriving_labels where true_label is not null")
+        engine.replace("late_labels", "false", macros.merged_labels(*given))
         return
-    unmentioned = (
-        f"(select * from late_labels where {of_parts}) as old where not exists (select 1 from arriving_labels as new "
-        "where new.part = old.part and new.prediction_id = old.prediction_id "
-        "and new.predicted_on is not distinct from old.predicted_on)"
-    )
-    withdrawn = ", ".join("true" if column == "is_withdrawn" else column for column in columns)
-    engine.create_scratch("merged_labels", f"{arriving} union all select {withdrawn} from {unmentioned}")
-    old, new = _ranked(f"late_labels where {of_parts}"), _ranked("merged_labels")
-    ledger.reopen(f"select prediction_id from (({new} except {old}) union all ({old} except {new})) as changed")
+    engine.create_scratch("merged_labels", macros.merged_labels(*given, old))
+    ledger.reopen(macros.relabelled_ids(old, "merged_labels"))
     engine.replace("late_labels", of_parts, "select * from merged_labels")
     engine.drop_table("merged_labels")
 
 
-def _ranked(rows: str) -> str:
-    """Labels with their order among those for the same id, since the order can decide between them."""
-    rank = "row_number() over (partition by part, prediction_id, predicted_on order by line_number, true_label)"
-    return f"(select part, prediction_id, true_label, labeled_at, predicted_on, weight, {rank} as place from {rows})"
-
-
 def _supersede(run: Run, name: str, present: Collection[str], ledger: Ledger) -> None:
-    """A label that the source no longer holds gives way, for good, to one that it does hold for the same id.
-
-    But a later label is not undone just because its file has moved on to the next batch.
-    """
     engine = run.engine
     of_model, is_there = engine.of_model(name), engine.among("part", present)
     is_absent = f"{of_model} and (is_withdrawn or not {is_there})"
     if not engine.rows(f"select part from late_labels where {is_absent} limit 1"):
         return
-    is_beaten = (
-        f"exists (select 1 from (select * from late_labels where {of_model} and {is_there} "
-        "and is_withdrawn is not true) as held where held.prediction_id = old.prediction_id "
-        "and (old.predicted_on is null or held.predicted_on = old.predicted_on) "
-        f"and not ({engine.among('old.part', present)} and coalesce(old.labeled_at > held.labeled_at, false)))"
-    )
+    held = f"(select * from late_labels where {of_model} and {is_there} and is_withdrawn is not true)"
+    is_beaten = engine.macros.is_beaten(held, engine.among("old.part", present))
     absent = f"(select * from late_labels where {is_absent}) as old"
     engine.create_scratch("beaten_labels", f"select distinct prediction_id from {absent} where {is_beaten}")
     if engine.rows("select prediction_id from beaten_labels limit 1"):

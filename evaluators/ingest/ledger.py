@@ -9,7 +9,7 @@ from evaluators.ingest.selection import log_rows
 from evaluators.sources.log import Log
 from evaluators.state.marks import Marks
 from evaluators.state.run import Run
-from evaluators.warehouse.engines.base import ledger_table, own_tables
+from evaluators.warehouse.engines.base import ledger_table
 
 
 class Ledger:
@@ -76,15 +76,8 @@ class Ledger:
             f"{engine.of_model(self._name)} and ((predicted_on is not null and "
             f"{engine.on_days(frozen, 'predicted_on')}) or (predicted_on is null and prediction_id in ({ids})))"
         )
-        kept = ", ".join(f"labels.{name}" for name in own_tables()["late_labels"].columns if name != "shelved_with")
-        engine.rewrite(
-            "late_labels",
-            theirs,
-            f"select {kept}, coalesce(predicted_on, homes.day) as shelved_with "
-            f"from (select * from late_labels where {theirs}) as labels left join (select prediction_id, "
-            f"max(day) as day from {self._table} where {engine.on_days(frozen)} group by prediction_id) as homes "
-            "on labels.prediction_id = homes.prediction_id",
-        )
+        labels, logged = f"(select * from late_labels where {theirs})", f"{self._table} where {engine.on_days(frozen)}"
+        engine.rewrite("late_labels", theirs, engine.macros.shelved_labels(labels, logged))
         # Only a label that never found a prediction, and that the source no longer has, is dropped.
         long_ago = engine.literal(self._run.today - timedelta(ledger_days))
         engine.replace(
@@ -119,12 +112,6 @@ class Ledger:
         return int(self._engine.rows(f"select count(*) as size from {self._labels} as labels")[0]["size"])
 
     def _placed(self, days: Collection[date]) -> str:
-        """The labels whose ids occur on these days, each with the day that it applies to, if that is clear."""
         wanted = f"prediction_id in (select prediction_id from {self._table} where {self._engine.on_days(days)})"
-        return (
-            "(select labels.*, ids.first_day, ids.last_day, coalesce(labels.predicted_on, "
-            f"case when ids.first_day = ids.last_day then ids.first_day end) as day from {self._labels} as labels "
-            f"inner join (select prediction_id, min(day) as first_day, max(day) as last_day from {self._table} "
-            f"where {'true' if self.marks.days.keys() <= set(days) else wanted} group by prediction_id) as ids "
-            "on labels.prediction_id = ids.prediction_id)"
-        )
+        is_all = self.marks.days.keys() <= set(days)
+        return self._engine.macros.placed_labels(self._labels, f"{self._table} where {'true' if is_all else wanted}")

@@ -13,7 +13,7 @@ BATCH_ROWS = 4_000_000
 def find_repeats(run: Run, selection: Selection, all_rows: str) -> str | None:
     """Fill `repeated_keys`. If any id repeats, gives the SQL for a row's key."""
     engine, identifier = run.engine, "id_number" if selection.has_integer_ids else "prediction_id"
-    row_hash = engine.row_hash("day", "model_version", identifier)
+    row_hash = engine.macros.row_hash(["day", "model_version", identifier])
     row_key = f"case when {identifier} is not null and rejection is null then {row_hash} end"
 
     # A server plans for itself, so it gets all the days at once.

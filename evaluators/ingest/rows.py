@@ -40,7 +40,7 @@ def exposed(run: Run, selections: Sequence[Selection], with_ids: bool = False) -
             engine.create_view("log_rows", " union all ".join(view for view, _ in views))
         if labels := [selection.labels for selection in selections if selection.labels]:
             engine.create_view("log_labels", " union all ".join(labels))
-        yield {"numbered_columns": numbered, "holds": sorted({name for _, holds in views for name in holds})}
+        yield {"classwatch_slots": numbered, "classwatch_holds": sorted({name for _, holds in views for name in holds})}
     finally:
         blank_log_views(engine)
 
@@ -73,7 +73,7 @@ def predictions(run: Run, name: str, days: Sequence[date], extras: Sequence[str]
     selection = Selection(name, log, sizes, live if extras or not ledger else {}, labels, extras, may_repeat)
     with log.source.errors(), exposed(run, [selection], with_ids=True) as variables:
         kind = run.engine.kind
-        staged = render("stg_predictions", kind, variables, ref=lambda model_name: f"({render(model_name, kind)})")
+        staged = render("stg_predictions", kind, variables, ref=lambda _, model_name: f"({render(model_name, kind)})")
         yield f"(select * from ({staged}) as staged where status = 'counted')"
 
 

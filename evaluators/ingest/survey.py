@@ -15,7 +15,7 @@ from evaluators.errors import InputError
 from evaluators.fingerprint import fingerprint
 from evaluators.ingest.expiry import moved_pieces, settle, unplace
 from evaluators.ingest.findings import report_quarantine, report_source
-from evaluators.ingest.history import NOTHING, Day, Extent, History, by_day, extents, reading_of, stored_parts
+from evaluators.ingest.history import NOTHING, Day, Extent, History, by_day, extents, stored_parts
 from evaluators.ingest.inputs import open_log
 from evaluators.ingest.rejections import keep_rejected_rows
 from evaluators.ingest.selection import log_rows
@@ -26,21 +26,18 @@ from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run, wall_clock
 
 logger = logging.getLogger("classwatch")
-# The settings that decide which rows there are, and on which day.
-_PLACING = ("columns", "filter", "encoding", "date_order", "time_format", "sheet")
 
 
 def rows_fingerprint(model: Model, zone: str) -> str:
     """Changes whenever the same files would give other cells."""
-    placing = [getattr(model, name) for name in _PLACING]
-    return fingerprint(reading_of(model, zone), placing, model.decimal, model.measures, bool(model.labels))
+    return fingerprint(model.settings_of("placing", "numbers", "rows"), zone, bool(model.labels))
 
 
 def survey(run: Run, log: Log, history: History, reads_whole: bool) -> dict[date, Extent]:
     """Bring `parts`, `history` and `rejected_rows` up to date. Gives the days to be counted from the source."""
     engine, name, model, zone = run.engine, history.model_name, log.model, log.zone
     memos, before = Memos(engine, name), stored_parts(engine, name)
-    placing = json.dumps({"zone": zone} | {key: getattr(model, key) for key in _PLACING}, sort_keys=True)
+    placing = json.dumps({"zone": zone} | model.settings_of("placing"), sort_keys=True)
     settings = fingerprint(rows_fingerprint(model, zone), optional_columns(model), log.source.updated_at)
     is_afresh = run.full_refresh or reads_whole or memos.get("surveyed with") != settings
     in_ledger = Marks(engine, name, "ledger").done if model.labels else {}

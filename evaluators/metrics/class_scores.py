@@ -13,7 +13,6 @@ from evaluators.metrics.kernel import Models
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.windows import ClassLists, Window, WindowPlan
 from evaluators.sql.schemas import Row, day_number
-from evaluators.sql.templates import macro
 from evaluators.sql.workbench import connect, fetch
 from evaluators.stats.significance import Floats
 
@@ -54,10 +53,8 @@ def score_counts(windows: Sequence[Counts], labels: Sequence[str], scheme: Schem
     inputs |= {"cells": [key | cell for key, own in zip(keys, windows, strict=True) for cell in _cells(own)]}
     inputs |= {"row_totals": [key | {"row_count": 1} for key in keys], "taxonomy_nodes": []}
     with closing(connect()) as connection:
-        kernel = Models(connection, inputs, set())
-        connection.execute("create temp view kernel_cells as from cells")
-        kernel.build("kernel_scores")
-        is_macro, is_micro = (f"average_number = {macro('average_number')(name)}" for name in ("macro", "micro"))
+        Models(connection, inputs, set(), ["cells", "row_totals"]).build("kernel_scores")
+        is_macro, is_micro = "average = 'macro'", "average = 'micro'"
         classes = connection.execute(
             "select day_number, class_id, own.precision, own.recall, own.f1, averaged.f1 as averaged_f1 "
             "from kernel_class_metrics as own inner join kernel_matrices using (matrix_id) "

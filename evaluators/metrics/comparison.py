@@ -92,7 +92,7 @@ def differences(cells: Sequence[Cell], scheme: Scheme, known: Vocabulary) -> tup
     ]
     with closing(connect()) as connection:
         put(connection, raw_cells_schema(), raw)
-        kernel = Kernel(connection, "raw_cells", scheme, Slicing("compared", True, SIDES), today, known)
+        kernel = Kernel(connection, "written_cells", scheme, Slicing("compared", True, SIDES), today, known)
         averages = {(row["average"], row["model_version"]): row["f1"] for row in kernel.rows("fct_metric_averages")}
         classes = fetch(
             connection,

@@ -14,19 +14,21 @@ from evaluators.metrics.relabel import Relabelling, Slicing
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.windows import ClassLists, Window, WindowPlan, taxonomy_tables
 from evaluators.sql.dialect import DUCKDB
-from evaluators.sql.schemas import KERNEL_INPUTS, Row, schemas
-from evaluators.sql.templates import dbt_model
+from evaluators.sql.schemas import KERNEL_INPUTS, Row, changed_day, schemas
+from evaluators.sql.templates import DbtModel, dbt_model
 from evaluators.sql.workbench import fetch, put
 
 
 class Models:
     """The kernel's models, built when first asked for, as temporary tables under their dbt names."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, inputs: Mapping[str, list[Row]], holds: set[str]) -> None:
-        """Inputs that are not given must be in the connection already. It has the cells as `kernel_cells`."""
-        self.connection, self._holds, self._built = connection, frozenset({*holds, "weights"}), {"kernel_cells"}
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, inputs: Mapping[str, list[Row]], holds: set[str], given: list[str]
+    ) -> None:
+        """The `given` models, and the lookups that are not among the inputs, must be in the connection already."""
+        self.connection, self._holds, self._built = connection, frozenset({*holds, "weights"}), set(given)
         for table, rows in inputs.items():
-            schema = schemas(KERNEL_INPUTS)[table]
+            schema = schemas(KERNEL_INPUTS, "history/_history.yml")[table]
             if rows:
                 put(connection, schema, rows)
             else:  # a view lets the planner drop the joins to it
@@ -35,7 +37,8 @@ class Models:
     def build(self, name: str) -> None:
         if name in self._built:
             return
-        model = dbt_model(name, self._holds)
+        # Every cell is needed, so none has to be picked out.
+        model = DbtModel("from cells", ("cells",), True) if name == "kernel_cells" else dbt_model(name, self._holds)
         for parent in model.parents:
             self.build(parent)
         kind = "view" if model.is_view else "table"
@@ -48,7 +51,7 @@ class Models:
 
 
 class Kernel(Models):
-    """Scores `raw`, a relation shaped like `raw_cells` whose rows all fall on one day."""
+    """Scores `raw`, a relation shaped like `raw_cells`, but for its model_name, whose rows all fall on one day."""
 
     def __init__(
         self,
@@ -72,17 +75,17 @@ class Kernel(Models):
         scheme.check_class_weights(labels)
         self.scheme = scheme = scheme.with_depth(scheme.longest_path(labels))
 
-        dictionary = Dictionary()
-        for table, query in relabelling.apply(scheme, slicing, dictionary).items():
-            # Every cell is needed, so `cells` can stand in for the model that picks the needed ones.
-            name = "kernel_cells" if table == "cells" else table
-            connection.execute(f"create or replace temp table {name} as {query}")
-        connection.execute("create or replace temp view cells as from kernel_cells")
+        dictionary, name = Dictionary(), slicing.model_name
+        for table, query in relabelling.lookups(scheme, slicing, dictionary).items():
+            connection.execute(f"create or replace temp table {table} as {query}")
+        connection.execute(
+            f"create or replace temp view raw_cells as select *, {DUCKDB.quote(name)} as model_name from {raw}"
+        )
         seen = [ClassDay(day, label, self.vocabulary.true.get(label, 0)) for label in labels]
         # With one day and no reference, the dynamic macro would only repeat the plain one.
         self.pool = Pool(scheme, seen) if scheme.references else None
         plan = WindowPlan(dictionary)
         window = Window("day", day, ClassLists(scheme, self.pool).on(day))
-        plan.add(slicing.model_name, scheme, "macro", [window])
-        trees = dict(taxonomy_tables(slicing.model_name, scheme, labels, dictionary))
-        super().__init__(connection, plan.tables | trees | dictionary.take_added(), plan.holds)
+        plan.add(name, scheme, "macro", [window])
+        inputs = dict(taxonomy_tables(name, scheme, labels, dictionary)) | {"changed_days": [changed_day(name, day)]}
+        super().__init__(connection, plan.tables | inputs | dictionary.take_added(), plan.holds, ["raw_cells"])

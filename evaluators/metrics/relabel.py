@@ -1,7 +1,4 @@
-"""From cells as written to the kernel's cells: labels resolved, versions pooled, levels added.
-
-It works on cells and their distinct labels, never on rows.
-"""
+"""The lookups by which dbt resolves labels, pools versions and adds taxonomy levels."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -17,18 +14,12 @@ from evaluators.labels.sets import split_label_sets
 from evaluators.labels.spellings import value_merges
 from evaluators.metrics.scheme import Scheme
 from evaluators.sql.dialect import DUCKDB
-from evaluators.sql.schemas import KERNEL_INPUTS, Row, Schema, schemas
+from evaluators.sql.schemas import KERNEL_INPUTS, Row, schemas
 from evaluators.sql.templates import render
-from evaluators.sql.workbench import fetch, put
+from evaluators.sql.workbench import fetch
 
 MAX_SEGMENT_VALUES = 1000
 NONE = "(none)"
-_SPELLINGS = Schema("spellings", {"written": "string", "level": "integer", "class_id": "integer"})
-_SLICES = Schema(
-    "slices",
-    {"model_version": "string", "segment_name": "string", "segment_value": "string"}
-    | {"level": "integer", "series_id": "integer", "counts_in_volume": "boolean"},
-)
 
 
 @dataclass(frozen=True)
@@ -102,21 +93,16 @@ class Relabelling:
         self.readings = {text: scheme.rules.resolve(text) for text in sorted(written.labels)}
         self.vocabulary = (known or Vocabulary()) | scheme.rules.resolve_all(written)
 
-    def apply(self, scheme: Scheme, slicing: Slicing, dictionary: Dictionary) -> dict[str, str]:
-        """Queries for the new rows of `cells` and `row_totals`."""
-        connection = self._connection
+    def lookups(self, scheme: Scheme, slicing: Slicing, dictionary: Dictionary) -> dict[str, str]:
+        """Queries for the model's rows of `spellings` and `slices`."""
         check_size(self.vocabulary.labels)
-        put(connection, _SPELLINGS, self._spellings(scheme, dictionary))
-        put(connection, _SLICES, self._slices(scheme, slicing, dictionary))
-        kind = "multilabel" if scheme.options.is_multilabel else "relabel"
-        cells, totals = (render(f"{kind}_{part}", raw=self._raw) for part in ("cells", "totals"))
-        connection.execute(f"create or replace temp table new_cells as {cells}")
-        in_volume = "series_id in (select series_id from slices where counts_in_volume)"
-        totals = f"(select *, {in_volume} as counts_in_volume from ({totals}))"
-        return {
-            "cells": _shaped("cells", "new_cells", slicing.model_name),
-            "row_totals": _shaped("row_totals", totals, slicing.model_name),
-        }
+        found = {"spellings": self._spellings(scheme, dictionary), "slices": self._slices(scheme, slicing, dictionary)}
+        model = {"model_name": slicing.model_name}
+        queries = {n: schemas(KERNEL_INPUTS)[n].select_in_duckdb(model | row for row in found[n]) for n in found}
+        if scheme.options.is_multilabel:
+            names = {"model_name": DUCKDB.quote(slicing.model_name), "depth": scheme.depth}
+            queries["spellings"] = render("set_spellings", members=queries["spellings"], **names)
+        return queries
 
     def _spellings(self, scheme: Scheme, dictionary: Dictionary) -> Iterator[Row]:
         for written, label in self.readings.items():
@@ -143,16 +129,6 @@ class Relabelling:
                     yield row | {
                         "level": level,
                         "series_id": dictionary.series_id(series),
+                        "is_multilabel": scheme.options.is_multilabel,
                         "counts_in_volume": name == ALL and position == 0,
                     }
-
-
-def _shaped(table: str, relation: str, model_name: str) -> str:
-    """A relation's rows with the table's columns, in its order. Those it lacks are null."""
-    schema = schemas(KERNEL_INPUTS)[table]
-    casts = ", ".join(f"cast({name} as {kind}) as {name}" for name, kind in schema.types(DUCKDB).items())
-    return (
-        f"select {casts} from ({schema.select([], DUCKDB)} union all by name "
-        f"select *, {DUCKDB.quote(model_name)} as model_name, "
-        f"day - date '2000-01-01' as day_number from {relation})"
-    )

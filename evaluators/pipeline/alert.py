@@ -29,9 +29,7 @@ def _alert(run: Run, name: str) -> None:
     memos, scored = Memos(run.engine, name), Marks(run.engine, name, "score").done
     wanted = {day: fingerprint(mark, settings, day < today) for day, mark in scored.items()}
     has_begun = [accepted.on and accepted.on <= today for accepted in settings.accept]
-    inputs = fingerprint(
-        memos.get("scored from"), wanted, has_begun, model.checks.label_delay_days, model.watch_columns
-    )
+    inputs = fingerprint(memos.get("scored from"), list(wanted.items()), has_begun, model.settings_of("alerts"))
     if scored and (memos.get("alerted from") != inputs or run.full_refresh):
         logger.info("Looking for incidents in %s", name)
         memos.set("alerted from", "")

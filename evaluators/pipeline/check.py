@@ -57,9 +57,9 @@ def check(run: Run) -> None:
 def _inputs(run: Run, name: str) -> str:
     memos, record, history = Memos(run.engine, name), run.records[name], History(run.engine, name)
     facts = memos.get("scored from"), memos.findings
-    strays = _strays(history)
+    strays = list(_strays(history).items())
     block = record.status == "blocked" and record.message
-    settings = run.project.models[name].checks, run.project.models[name].alerts
+    settings = run.project.models[name].settings_of("checks")
     return fingerprint(facts, strays, block, settings, run.through, run.today, run.full_refresh and run.id)
 
 

@@ -1,8 +1,10 @@
-"""Turn the changed days' cells as written into the kernel's cells."""
+"""Say what the changed days' labels stand for, and have dbt turn their cells into the kernel's."""
 
 import json
 import logging
+from collections.abc import Sequence
 from datetime import date
+from functools import partial
 
 from evaluators.errors import InputError
 from evaluators.fingerprint import fingerprint
@@ -12,20 +14,37 @@ from evaluators.ingest.label_faults import known_labels, stored_faults
 from evaluators.labels.ids import Dictionary
 from evaluators.labels.rules import Vocabulary
 from evaluators.metrics.relabel import Relabelling, Slicing, read_vocabulary, segment_merges, segment_sizes
-from evaluators.sql.schemas import Row
+from evaluators.sql.schemas import Row, changed_day
 from evaluators.sql.workbench import fetch
+from evaluators.state.building import together_or_alone
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
+from evaluators.warehouse import dbt
 from evaluators.warehouse.engines.base import Engine
 
 logger = logging.getLogger("classwatch")
 SEGMENT_MERGES = "merged segment values"
-# A night skips the months that it does not need, and pools a series' days while they are in the cache.
-_STORED_ORDER = "day_number // 32, series_id, day_number"
 
 
 def relabel(run: Run) -> None:
-    run.each(_relabel)
+    changes: dict[str, dict[date, str | None]] = {}
+    run.each(lambda _, name: changes.update({name: _relabel(run, name)}))
+    run.each(_note_volumes)
+    together_or_alone(run, [name for name in run.models if changes[name]], partial(_build, run, changes))
+
+
+def _build(run: Run, changes: dict[str, dict[date, str | None]], names: Sequence[str]) -> None:
+    days = [changed_day(name, day, mark and "*") for name in names for day, mark in changes[name].items()]
+    run.engine.write("changed_days", "true", days)
+    holds = ["multilabel"] if any(run.project.models[name].is_multilabel for name in names) else []
+    dbt.build(
+        run.engine,
+        run.project.work_folder,
+        ["changed_cells", "cells", "row_totals", *(["set_outcomes"] if holds else [])],
+        {"classwatch_holds": holds},
+    )
+    for name in names:
+        Marks(run.engine, name, "relabel").finish(changes[name], run.id)
 
 
 def load_dictionary(engine: Engine) -> Dictionary:
@@ -38,7 +57,8 @@ def save_dictionary(engine: Engine, dictionary: Dictionary) -> None:
             engine.write(table, "false", rows)
 
 
-def _relabel(run: Run, name: str) -> None:
+def _relabel(run: Run, name: str) -> dict[date, str | None]:
+    """Fill the lookups for the days that are stale, and give those."""
     history = History(run.engine, name)
     engine, model, scheme = run.engine, run.project.models[name], run.scheme(name)
     marks, memos = Marks(engine, name, "relabel"), Memos(engine, name)
@@ -53,11 +73,9 @@ def _relabel(run: Run, name: str) -> None:
         json.loads(memos.get(SEGMENT_MERGES) or "{}"),
     )
 
-    merges = [json.dumps([scheme.merges, slicing.merges], sort_keys=True)] if scheme.merges or slicing.merges else []
-
     def wanted() -> dict[date, str]:
-        spelling = (model.task, model.label_separator, sorted(model.label_map.items()), model.null_values)
-        settings = fingerprint(slicing, spelling, sorted(scheme.rules.declared), scheme.tree_fingerprint, *merges)
+        labels = spelling_fingerprint(scheme), scheme.merges, scheme.tree_fingerprint
+        settings = fingerprint(model.settings_of("slices"), slicing.has_versions, slicing.merges, labels)
         return {day.day: fingerprint(day.stamp, settings) for day in history.counted if day.stamp}
 
     # Each day was judged as it was counted, but under the settings of that time.
@@ -69,16 +87,13 @@ def _relabel(run: Run, name: str) -> None:
     if run.full_refresh:
         marks.reopen(marks.days)
     stale = marks.outdated(wanted())
-    volumes = _volumes(run, name, history)
     if stale:
         logger.info("Relabelling %s days of %s", len(stale), name)
-        where = engine.model_days(name, stale)
         present = engine.model_days(name, (day for day, mark in stale.items() if mark))
         raw = engine.to_workbench(f"select * from raw_cells where {present}")
         relabelling = Relabelling(engine.workbench, raw, scheme, known_labels(engine, name, stale))
         if _learn_spellings(run, name, raw, relabelling.vocabulary, slicing):
-            _relabel(run, name)
-            return
+            return _relabel(run, name)
         if scheme.taxonomy and not scheme.depth:
             # The first build fixes the depth, so that one odd label cannot restate the past.
             depth = scheme.longest_path(relabelling.vocabulary.labels)
@@ -86,17 +101,19 @@ def _relabel(run: Run, name: str) -> None:
             memos.set(f"depth {scheme.taxonomy and scheme.taxonomy.separator}", str(depth))
             stale |= wanted()
         dictionary = load_dictionary(engine)
-        queries = relabelling.apply(scheme, slicing, dictionary)
+        for table, query in relabelling.lookups(scheme, slicing, dictionary).items():
+            engine.replace(table, engine.of_model(name), f"select * from {engine.from_workbench(query)} as given")
         save_dictionary(engine, dictionary)
         marks.begin(stale)
-        for table, query in queries.items():
-            rows = engine.from_workbench(f"{query} order by {_STORED_ORDER}")
-            engine.replace(table, where, f"select * from {rows} as relabelled")
+    return stale
+
+
+def _note_volumes(run: Run, name: str) -> None:
+    memos, volumes = Memos(run.engine, name), _volumes(run, name, History(run.engine, name))
     if memos.get("volumes") != fingerprint(volumes):
         memos.set("volumes", "")
-        engine.write("day_volumes", engine.of_model(name), volumes)
+        run.engine.write("day_volumes", run.engine.of_model(name), volumes)
         memos.set("volumes", fingerprint(volumes))
-    marks.finish(stale, run.id)
 
 
 def _learn_spellings(run: Run, name: str, raw: str, vocabulary: Vocabulary, slicing: Slicing) -> bool:

@@ -18,7 +18,6 @@ from evaluators.metrics.windows import (
     Window,
     WindowPlan,
     taxonomy_tables,
-    window_settings,
 )
 from evaluators.pipeline.relabel import load_dictionary, save_dictionary
 from evaluators.sql.schemas import Row, days_between
@@ -26,11 +25,10 @@ from evaluators.state.building import together_or_alone
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse import dbt
-from evaluators.warehouse.engines.base import Engine, windowed_tables
+from evaluators.warehouse.engines.base import Engine
 
 logger = logging.getLogger("classwatch")
 _SCORING = ("path:models/kernel", "int_class_days", "int_slice_summaries", "path:models/marts", "tag:nightly")
-_TAXONOMY_MARTS = {"fct_taxonomy_levels", "fct_taxonomy_metrics"}
 
 
 @dataclass(frozen=True)
@@ -62,16 +60,8 @@ def _score(run: Run, plans: list[Plan]) -> None:
         Memos(engine, plan.name).set("scored from", "")
         plan.marks.begin(plan.stale)
     holds = _hand_over(run, plans)
-    restated = " or ".join(engine.model_days(plan.name, plan.stale, "period_end") for plan in plans) or "false"
-    present = engine.tables()
-    for table in sorted(present & set(windowed_tables())):
-        engine.replace(table, restated)
-    idle = present & _TAXONOMY_MARTS if "level" not in holds else set()
-    try:
-        dbt.build(engine, run.project.work_folder, _SCORING, {"holds": sorted(holds)}, idle)
-    finally:
-        # With no windows, a `classwatch dbt run` by hand appends nothing.
-        engine.replace("windows", "true")
+    idle = [] if "level" in holds else dbt.empty(engine, ["fct_taxonomy_levels", "fct_taxonomy_metrics"])
+    dbt.build(engine, run.project.work_folder, _SCORING, {"classwatch_holds": sorted(holds)}, idle)
     for plan in plans:
         with run.guard(plan.name):
             _finish(run, plan)
@@ -79,6 +69,7 @@ def _score(run: Run, plans: list[Plan]) -> None:
 
 def _finish(run: Run, plan: Plan) -> None:
     engine = run.engine
+    engine.replace("fct_distribution_drift", engine.model_days(plan.name, plan.stale, "period_end"))
     if plan.scheme.references:
         from evaluators.warehouse.drift import measure_drift
 
@@ -93,14 +84,12 @@ def _plan(run: Run, name: str) -> Plan | None:
     """A day's windows are stale when its 28 days of cells, its settings or its weights have changed."""
     engine, model, scheme = run.engine, run.project.models[name], run.scheme(name)
     cells, memos = Marks(engine, name, "relabel").done, Memos(engine, name)
-    levels = scheme.taxonomy and scheme.taxonomy.level_weights
     # Attributions are summed with the cells, so a day's mark covers them too.
     attributions = [] if model.explainability else model.attributions
-    settings = fingerprint(window_settings(scheme), levels, model.primary_average, attributions)
+    settings = fingerprint(model.settings_of("scores"))
     discovered = discoveries(engine, name) if model.features else []
-    explaining = model.attributions, model.min_explainability, model.explainability, scheme.score_table
-    weighing = (scheme.references, scheme.class_weights, model.min_support, model.ramp, discovered, explaining)
-    inputs = fingerprint(cells, settings, weighing, memos.get("volumes"))
+    weighing = model.settings_of("weights"), scheme.references, scheme.score_table, discovered
+    inputs = fingerprint(list(cells.items()), settings, weighing, memos.get("volumes"))
     marks, counted = Marks(engine, name, "score"), History(engine, name).counted
     if (memos.get("scored from") == inputs and marks.done == marks.days and not run.full_refresh) or not (
         counted or marks.days
@@ -161,14 +150,15 @@ def _hand_over(run: Run, plans: list[Plan]) -> set[str]:
     engine = run.engine
     dictionary = load_dictionary(engine)
     windows = WindowPlan(dictionary)
-    trees: dict[str, list[Row]] = {"taxonomy_nodes": [], "taxonomy_levels": []}
+    lookups: dict[str, list[Row]] = {"taxonomy_nodes": [], "taxonomy_levels": [], "restated_days": []}
     for plan in plans:
+        lookups["restated_days"] += [{"model_name": plan.name, "day": day} for day in plan.stale]
         primary = run.project.models[plan.name].primary_average
         windows.add(plan.name, plan.scheme, primary, plan.windows, plan.labels)
         for table, rows in taxonomy_tables(plan.name, plan.scheme, plan.labels, dictionary):
-            trees[table] += rows
+            lookups[table] += rows
     save_dictionary(engine, dictionary)
-    for table, rows in (trees | windows.tables).items():
+    for table, rows in (lookups | windows.tables).items():
         engine.write(table, "true", rows)
     return windows.holds | ({"weights"} if any(_has_weights(engine, plan) for plan in plans) else set())
 

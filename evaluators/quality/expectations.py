@@ -2,7 +2,7 @@
 
 import os
 import re
-import sys
+import warnings
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
@@ -12,20 +12,14 @@ from typing import Any
 import pandas as pd
 
 from evaluators.errors import WarehouseError
-from evaluators.fingerprint import fingerprint
+from evaluators.fingerprint import stored_name
 from evaluators.quality.worker import Bound, Bounds, Failures
 
 
 def load() -> ModuleType:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    # GX probes for Spark as it loads, which is slow and can end the process. Only pandas is used here.
-    hidden = [name for name in ("pyspark",) if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
+    with warnings.catch_warnings(action="ignore"):  # it probes for other engines, which may have things to say
         import great_expectations
-    finally:
-        for name in hidden:
-            del sys.modules[name]
     return great_expectations
 
 
@@ -94,4 +88,4 @@ def _judge(gx: Any, context: Any, source: Any, model_name: str, checks: Sequence
 def _safe_name(model_name: str) -> str:
     """The name goes into paths and pages that GX does not escape."""
     safe = re.sub(r"[^A-Za-z0-9_-]", "_", model_name)[:60]
-    return safe if safe == model_name else f"{safe}_{fingerprint(model_name)[:6]}"
+    return safe if safe == model_name else f"{safe}_{stored_name(model_name)[:6]}"

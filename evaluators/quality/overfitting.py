@@ -52,6 +52,6 @@ def _split_scores(scheme: Scheme, reference: Reference) -> dict[str, Row]:
     with closing(connect()) as connection:
         put(connection, raw_cells_schema(), cells)
         kernel = Kernel(
-            connection, "raw_cells", Scheme(options, [reference]), Slicing("reference", segments=["split"]), today
+            connection, "written_cells", Scheme(options, [reference]), Slicing("reference", segments=["split"]), today
         )
         return {row["segment_value"]: row for row in kernel.rows("int_slice_summaries") if row["macro_f1"] is not None}

@@ -1,17 +1,17 @@
 """Great Expectations in a second process, so that it loads while dbt does. Each takes seconds."""
 
-import atexit
 import gc
+import multiprocessing
 import os
-import pickle
-import subprocess
+import signal
 import sys
+import threading
 from collections.abc import Mapping, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
-
-from evaluators.errors import WarehouseError
 
 
 class Bound(NamedTuple):
@@ -26,44 +26,46 @@ class Bound(NamedTuple):
 
 Bounds = Mapping[str, Sequence[Bound]]
 Failures = dict[str, dict[str, set[date]]]  # by model and check
-_started: list["subprocess.Popen[bytes]"] = []
+_started: list[ProcessPoolExecutor] = []
 
 
 def start() -> None:
-    """Worth it only in a process that runs one whole night. It ends by itself when this one does."""
+    """Worth it only in a process that runs one whole night, and then calls `stop`."""
     if not _started and "great_expectations" not in sys.modules:
-        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-        _started.append(
-            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        )
-        atexit.register(_started[0].kill)
+        _started.append(ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _load))
+        _started[0].submit(int)  # an executor starts its process for its first task
+
+
+def stop() -> None:
+    """It may still be loading, and has nothing to save."""
+    for process in multiprocessing.active_children() if _started else ():
+        process.kill()
+    while _started:
+        _started.pop().shutdown()
 
 
 def judge(bounds: Bounds, site: Path) -> Failures:
     """By the waiting process if there is one, and otherwise here."""
-    if not _started:
-        from evaluators.quality import expectations
-
-        return expectations.judge(bounds, site)
-    answer, _ = _started.pop().communicate(pickle.dumps((bounds, site)))
-    outcome: Failures | str = pickle.loads(answer) if answer else "its process ended"
-    if isinstance(outcome, str):
-        raise WarehouseError(f"Great Expectations failed: {outcome}")
-    return outcome
+    for executor in _started:
+        with suppress(BrokenExecutor):
+            return executor.submit(_judge, bounds, site).result()
+    return _judge(bounds, site)
 
 
-def serve() -> None:
+def _judge(bounds: Bounds, site: Path) -> Failures:
+    from evaluators.quality import expectations
+
+    return expectations.judge(bounds, site)
+
+
+def _load() -> None:
+    def end_with_the_run() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(0)
+
+    threading.Thread(target=end_with_the_run, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()
-    if hasattr(os, "nice"):
-        os.nice(10)  # its turn comes last, so it loads in the moments that leave a core idle
-    answer, sys.stdout = sys.stdout.buffer, sys.stderr
-    try:
-        from evaluators.quality import expectations
+    from evaluators.quality import expectations
 
-        expectations.load()
-        outcome: Failures | str = expectations.judge(*pickle.load(sys.stdin.buffer))
-    except Exception as error:
-        outcome = repr(error)
-    answer.write(pickle.dumps(outcome))
-    answer.flush()
-    os._exit(0)  # tearing down so many modules would keep the run waiting
+    expectations.load()

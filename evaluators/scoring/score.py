@@ -20,12 +20,9 @@ from evaluators.metrics.relabel import Slicing, segment_merges, segment_sizes
 from evaluators.metrics.scheme import Scheme
 from evaluators.scoring.evaluation import AVERAGE_ORDER, Evaluation, weakest_first
 from evaluators.sources.fields import (
-    amount_problems,
     amounts,
-    first_reason,
     header_keys,
     select_list,
-    tiered_loss,
     with_default_label,
 )
 from evaluators.sources.files import FileReader
@@ -34,7 +31,6 @@ from evaluators.sources.side_files import load_scheme
 from evaluators.sources.table import Table, key
 from evaluators.sql.dialect import DUCKDB
 from evaluators.sql.schemas import SLICE_KEY, Row
-from evaluators.sql.templates import macro
 from evaluators.sql.workbench import connect, fetch
 
 _TALLIES = {"count", "counts", "n", "rowcount", "rows", "freq", "frequency"}
@@ -87,9 +83,9 @@ def _cells_of(table: Table, options: Options, by: str | None) -> str:
     texts["true_label"] = with_default_label(texts["true_label"], options, DUCKDB)
     return (
         f"select {select_list(texts)}, rejection, row_count, weight, weight_squared, loss from ("
-        f"select {', '.join(keys)}, rejection, {macro('cell_sums')()} from ("
-        f"select {', '.join(keys)}, weight, {first_reason(amount_problems())} as rejection, "
-        f"{tiered_loss(options.loss_tiers, DUCKDB)} as loss "
+        f"select {', '.join(keys)}, rejection, {DUCKDB.macros.cell_sums()} from ("
+        f"select {', '.join(keys)}, weight, {DUCKDB.macros.rejection()} as rejection, "
+        f"{DUCKDB.macros.tiered_loss(options.loss_tiers)} as loss "
         f"from (select {select_list(native | amounts(table, options))} from {table.sql})) group by all)"
     )
 

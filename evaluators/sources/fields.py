@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from evaluators.config.options import LossTier, Options
+from evaluators.config.options import Options
 from evaluators.sources.table import USUAL_NAMES, Table, key, keys
 from evaluators.sources.values import number
 from evaluators.sql.dialect import Dialect
@@ -26,16 +26,6 @@ def amounts(table: Table, options: Options) -> dict[str, str]:
     }
 
 
-def amount_problems() -> dict[str, str]:
-    """Each reason to reject a row for its amounts, with the test for it. NaN sorts above 1e150."""
-    return {
-        "missing weight": "weight is null",
-        "negative weight": "weight < 0",
-        "weight is not a finite number": "weight > 1e150",
-        "business loss is negative or not a finite number": "loss < 0 or loss > 1e150",
-    }
-
-
 def with_default_label(label: str, options: Options, dialect: Dialect, is_due: str = "true") -> str:
     """SQL for a true label, with `unlabeled` standing in for a missing one."""
     if not options.unlabeled:
@@ -51,21 +41,6 @@ def matching(table: Table, wanted: Mapping[str, str | list[str]]) -> str:
         for column, values in wanted.items()
     ]
     return " and ".join(tests) or "true"
-
-
-def first_reason(problems: dict[str, str]) -> str:
-    return "case " + " ".join(f"when {test} then '{reason}'" for reason, test in problems.items()) + " end"
-
-
-def tiered_loss(tiers: list[LossTier], dialect: Dialect) -> str:
-    if not tiers:
-        return "loss"
-    steps = " ".join(
-        f"when loss {'<=' if tier.below is None else '<'} {dialect.literal(tier.bound)} "
-        f"then {dialect.literal(tier.weight)}"
-        for tier in tiers[:-1]
-    )
-    return f"case when loss is null then null {steps} else {dialect.literal(tiers[-1].weight)} end"
 
 
 def select_list(fields: dict[str, str]) -> str:

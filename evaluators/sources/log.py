@@ -5,21 +5,19 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from evaluators.config.project import NULLS, Model
-from evaluators.fingerprint import fingerprint
+from evaluators.fingerprint import stored_name
 from evaluators.sources import zones
-from evaluators.sources.fields import amount_problems, amounts, first_reason, matching, select_list, tiered_loss
+from evaluators.sources.fields import amounts, matching, select_list
 from evaluators.sources.files import per_file
 from evaluators.sources.source import FileSource, Source
 from evaluators.sources.table import NO_COLUMN, TIME_KINDS, Column, Table
 from evaluators.sources.values import instant, local_time, number
 from evaluators.sql.dialect import DUCKDB, Dialect
 
-EARLIEST = datetime(2000, 1, 1)
-
 
 def field_name(family: str, column: str) -> str:
     """A safe SQL name for one of the user's columns."""
-    return f"{family}_{fingerprint(column)}"
+    return f"{family}_{stored_name(column)}"
 
 
 def optional_columns(model: Model) -> list[str]:
@@ -130,8 +128,10 @@ class Log:
             "time_text": table.text(time),
             "prediction_id": table.identifier(identifier),
             # Hashing an integer id is several times quicker than hashing its text.
-            "id_number": dialect.as_bigint(identifier.sql if identifier and identifier.kind == "integer" else "null"),
-            "model_version": f"trim({dialect.or_blank(table.text(found['model_version']))})",
+            "id_number": dialect.macros.as_bigint(
+                identifier.sql if identifier and identifier.kind == "integer" else "null"
+            ),
+            "model_version": f"trim({dialect.macros.or_blank(table.text(found['model_version']))})",
             "true_label": table.text(found["true_label"]),
             "predicted_label": table.text(found["predicted_label"]),
             **amounts(table, self._weighing(table)),
@@ -144,24 +144,17 @@ class Log:
             fields["stored_time"], as_written = time.sql, replace(time, sql="stored_time")
         if self.source.updated_at:
             fields["updated_at"] = table.require(self.source.updated_at).sql
-        earliest, now = dialect.literal(EARLIEST), dialect.literal(self.now)
-        day = f"case when predicted_at between {earliest} and {now} then cast(predicted_at as date) end"
-        problems = {
-            "unreadable time": "predicted_at is null",
-            "time before 2000": f"predicted_at < {earliest}",
-            "time in the future": f"predicted_at > {now}",
-        }
+        now = dialect.literal(self.now)
+        day, rejection = dialect.macros.day_of_row(now), dialect.macros.rejection(now)
         if self._has_day_files(table):
             fields["day"] = per_file(self.day_files[part] for part in table.parts.values())
-            day, problems = "day", {}
-        problems |= amount_problems()
-        is_rejected = " or ".join(f"({test})" for test in problems.values())
+            day, rejection = "day", dialect.macros.rejection()
         judged = {name: name for name in fields} | {
             "day": day,
             "instant": instant(table, as_written, "predicted_at", self.zone, model),
-            "rejection": first_reason(problems),
-            "loss": tiered_loss(model.loss_tiers, dialect),
-            **{name: f"case when {is_rejected} then {name} end" for name in ("time_text", "weight_text")},
+            "rejection": rejection,
+            "loss": dialect.macros.tiered_loss(model.loss_tiers),
+            **{name: f"case when ({rejection}) is not null then {name} end" for name in ("time_text", "weight_text")},
         }
         return (
             f"select {select_list(judged)} from (select {select_list(fields)} from {table.sql} as logged "

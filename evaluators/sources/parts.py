@@ -9,12 +9,14 @@ from itertools import filterfalse
 from evaluators.errors import InputError
 from evaluators.fingerprint import fingerprint
 from evaluators.sources.footers import time_spans
-from evaluators.sources.log import EARLIEST, Log, optional_columns, roles
+from evaluators.sources.log import Log, optional_columns, roles
 from evaluators.sources.source import FileSource
 from evaluators.sources.table import Table
 
 # A file of so few days is simply read again when it changes. Longer ones get a checksum per day.
 DAY_FILE_DAYS = 2
+# As in the macro `rejection`.
+EARLIEST = datetime(2000, 1, 1)
 # Python has no later dates.
 _LATEST = datetime(9999, 1, 1)
 Signatures = Mapping[str, str | None]
@@ -127,7 +129,7 @@ def _fields(log: Log, table: Table) -> str:
 
 def _row_hash(log: Log, table: Table) -> str:
     columns = [name for name in log.kept_columns(table.dialect) if name != "instant"]
-    return table.dialect.row_hash(*(["updated_at"] if log.source.updated_at else columns))
+    return table.dialect.macros.row_hash(["updated_at"] if log.source.updated_at else columns)
 
 
 def _scan(log: Log, table: Table, signatures: Signatures, with_checksum: bool) -> list[PartDay]:

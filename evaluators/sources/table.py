@@ -118,13 +118,13 @@ class Table:
     def text(self, column: Column | None) -> str:
         if column is None:
             return f"cast(null as {self.dialect.string})"
-        return column.sql if column.kind == "text" else self.dialect.as_text(column.sql, column.kind)
+        return column.sql if column.kind == "text" else self.dialect.macros.value_as_text(column.sql, column.kind)
 
     def identifier(self, column: Column | None) -> str:
         """An id as text that is the same for 12, "12" and 12.0."""
         if column is None or column.kind in ("integer", "float"):
             return self.text(column)
-        return self.dialect.without_zero_fraction(f"nullif(trim({self.text(column)}), '')")
+        return self.dialect.macros.without_zero_fraction(f"nullif(trim({self.text(column)}), '')")
 
     def _only(self, wanted: str, fits: list[Column]) -> Column | None:
         if len(fits) > 1:

@@ -21,12 +21,14 @@ def bounds(first: date, last: date, zone: str | None, dialect: Dialect) -> tuple
         return dialect.literal(start), dialect.literal(end)
     # A midnight that the clocks skip or repeat can be read in two ways.
     readings = [int(at.replace(tzinfo=ZoneInfo(zone), fold=fold).timestamp()) for at in (start, end) for fold in (0, 1)]
-    return dialect.from_epoch(str(min(readings) - _SLACK)), dialect.from_epoch(str(max(readings) + _SLACK))
+    return dialect.macros.from_epoch(str(min(readings) - _SLACK)), dialect.macros.from_epoch(
+        str(max(readings) + _SLACK)
+    )
 
 
 def wall_clock(instant: str, zone: str) -> str:
     """DuckDB's `wall_clock`, by each week's offset. ICU, which is slow, is left the weeks in which it changes."""
-    exact = DUCKDB.wall_clock(instant, zone)
+    exact = DUCKDB.macros.wall_clock(instant, zone)
     if zone == "UTC":
         return exact
     week = f"greatest(epoch_us({instant}) // {_WEEK} - {_FIRST_WEEK - 1}, 0)"
@@ -39,7 +41,7 @@ def _weekly_offsets(zone: str) -> str:
     """In seconds, as the text of a list, which is quicker to parse than so many numbers."""
     last_week = (date.today() - date(1970, 1, 1)).days // 7 + 1
     moment = f"(week * {_WEEK} + day * {_DAY})"
-    offset = f"(epoch_us({DUCKDB.wall_clock(f'to_timestamp({moment} // 1000000)', zone)}) - {moment}) // 1000000"
+    offset = f"(epoch_us({DUCKDB.macros.wall_clock(f'to_timestamp({moment} // 1000000)', zone)}) - {moment}) // 1000000"
     with closing(connect()) as connection:
         ((offsets,),) = connection.execute(
             "select cast(list(steady order by week) as varchar) from ("

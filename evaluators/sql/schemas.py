@@ -71,12 +71,18 @@ def mart_schemas() -> dict[str, Schema]:
 
 
 def raw_cells_schema() -> Schema:
-    return schemas("intermediate/_state.yml")["raw_cells"]
+    """Of one model's cells in memory."""
+    columns = schemas("history/_history.yml")["raw_cells"].columns
+    return Schema("written_cells", {name: kind for name, kind in columns.items() if name != "model_name"})
 
 
 def day_number(day: date) -> int:
     """Days as integers, which every engine adds and subtracts alike."""
     return (day - _EPOCH).days
+
+
+def changed_day(model_name: str, day: date, slot: str | None = "*", slot_name: str = "*") -> Row:
+    return {"model_name": model_name, "day": day, "day_number": day_number(day), "slot": slot, "slot_name": slot_name}
 
 
 def days_between(first: date, last: date) -> list[date]:

@@ -1,19 +1,21 @@
 """Rendering the dbt project's SQL without dbt, so that no formula is written twice."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, NoReturn
+from functools import cache, partial
+from pathlib import Path
+from typing import NoReturn
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
-from jinja2.runtime import Macro
 
 from evaluators.resources import DBT_PROJECT, PACKAGE
 
 # dbt's --vars, which macros/build.sql reads.
 Vars = Mapping[str, list[str]]
 _vars: ContextVar[Vars | None] = ContextVar("vars", default=None)
+_MACRO = re.compile(r"{% macro (\w+).*?endmacro %}", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -36,77 +38,65 @@ def render(name: str, engine: str = "duckdb", variables: Vars | None = None, /, 
         _vars.reset(before)
 
 
-def macro(name: str) -> Callable[..., Any]:
-    found: Any = _environment("duckdb").globals[name]
-    return found  # type: ignore[no-any-return]
+@dataclass(frozen=True)
+class Macros:
+    engine: str
+
+    def __getattr__(self, name: str) -> Callable[..., str]:
+        return _environment(self.engine).globals[name]  # type: ignore[return-value]
 
 
 @cache
 def dbt_model(name: str, holds: frozenset[str]) -> DbtModel:
     """For windows of one day, which makes its SQL quicker to plan."""
-    settings: dict[str, str] = {}
-
-    def config(**chosen: str) -> str:
-        settings.update(chosen)
-        return ""
-
-    sql = render(name, "duckdb", {"holds": list(holds)}, config=config, window_parts=_one_day)
+    sql = render(name, "duckdb", {"classwatch_holds": list(holds)}, window_parts=_one_day)
     # Macros call ref() too, so the rendered text is the one full record of what a model reads.
     parents = tuple(other for other in _paths() if f"/*ref*/{other} " in sql)
-    return DbtModel(sql, parents, settings.get("materialized") == "view")
+    return DbtModel(sql, parents, "/*view*/" in sql)
 
 
 def _one_day(daily: str, keys: list[str], sums: list[str]) -> str:
     """A window of one day has nothing to pool."""
-    return (
-        f"select {macro('matrix_id')('series_id', 'day_number', 1)} as matrix_id, {', '.join(keys + sums)} from {daily}"
-    )
+    matrix_id = Macros("duckdb").matrix_id("series_id", "day_number", 1)
+    return f"select {matrix_id} as matrix_id, {', '.join(keys + sums)} from {daily}"
 
 
 @cache
-def _paths() -> dict[str, Any]:
-    files = [*(DBT_PROJECT / "models").glob("*/*.sql"), *PACKAGE.glob("*/sql/*.sql")]
-    return {path.stem: path for path in files}
-
-
-def _source_text(name: str) -> str:
-    paths = sorted((DBT_PROJECT / "macros").rglob("*.sql")) if name == "macros" else [_paths()[name]]
-    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
+def _paths() -> dict[str, Path]:
+    return {path.stem: path for path in [*(DBT_PROJECT / "models").glob("*/*.sql"), *PACKAGE.glob("*/sql/*.sql")]}
 
 
 @cache
 def _environment(engine: str) -> Environment:
-    environment = Environment(
-        loader=FunctionLoader(_source_text), undefined=StrictUndefined, extensions=["jinja2.ext.do"]
-    )
+    """As in dbt, each macro is a template of its own. It is compiled when it is first called."""
+    files = (path.read_text(encoding="utf-8") for path in (DBT_PROJECT / "macros").rglob("*.sql"))
+    bodies = {found[1]: found[0] for text in files for found in _MACRO.finditer(text)}
+    loader = FunctionLoader(lambda name: bodies.get(name) or _paths()[name].read_text(encoding="utf-8"))
+    environment = Environment(loader=loader, undefined=StrictUndefined, extensions=["jinja2.ext.do"])
 
-    def dispatch(name: str, _package: str) -> object:
-        return environment.globals.get(f"{engine}__{name}", environment.globals[f"default__{name}"])
+    def call(name: str, *arguments: object) -> object:
+        try:
+            return getattr(environment.get_template(name).module, name)(*arguments).strip()
+        except _MacroReturn as returned:
+            return returned.args[0]
 
+    def dispatch(name: str, _package: str) -> Callable[..., object]:
+        return partial(call, f"{engine}__{name}" if f"{engine}__{name}" in bodies else f"default__{name}")
+
+    environment.globals.update({name: partial(call, name) for name in bodies})
     environment.globals.update(
         {
-            "ref": lambda name: f"/*ref*/{name} ",
+            "ref": lambda _, name: f"/*ref*/{name} ",
             "source": lambda _, table: table,
+            "config": lambda materialized, **_: f"/*{materialized}*/",
             "adapter": {"dispatch": dispatch},
             "var": lambda name, default: (_vars.get() or {}).get(name, default),
+            "is_package": lambda: False,
             "return": _return,
         }
     )
-    for name, found in vars(environment.get_template("macros").module).items():
-        if isinstance(found, Macro):
-            environment.globals[name] = _returning(found)
     return environment
 
 
 def _return(value: object) -> NoReturn:
     raise _MacroReturn(value)
-
-
-def _returning(body: Macro) -> Callable[..., object]:
-    def call(*arguments: object) -> object:
-        try:
-            return body(*arguments)
-        except _MacroReturn as returned:
-            return returned.args[0]
-
-    return call

@@ -4,7 +4,8 @@ import json
 from collections import defaultdict
 from datetime import UTC
 
-from evaluators.fingerprint import fingerprint
+from evaluators.config.project import Project
+from evaluators.fingerprint import stored_name
 from evaluators.sources.source import modified_at
 from evaluators.sql.schemas import Row
 from evaluators.state.marks import Marks, Memos
@@ -16,7 +17,7 @@ UNJUDGED = "unjudged days"
 _UNKNOWN = ""
 
 
-def upgrade(engine: Engine) -> None:
+def upgrade(engine: Engine, _: Project) -> None:
     for table in ("parts", "late_labels"):
         engine.add_columns(table, own_tables()[table].types(engine))
     if isinstance(engine, ServerEngine) and engine.rows("select token from published limit 1"):
@@ -64,7 +65,7 @@ def _upgrade_model(engine: Engine, name: str) -> None:
     stamped = {day["day"] for day in days if day["stamp"] and not day.get("fault")}
     if unjudged := [str(day) for day, mark in counts.done.items() if mark.run_id in blocked and day in stamped]:
         memos.set(UNJUDGED, json.dumps(unjudged))
-    memos.set("published as", json.dumps([fingerprint(memos.inputs, is_blocked) for is_blocked in (False, True)]))
+    memos.set("published as", json.dumps([stored_name(memos.inputs, is_blocked) for is_blocked in (False, True)]))
     if "int_slice_summaries" in engine.tables():
         undefined = f"{of_model} and mcc is null and balanced_accuracy is not null"
         if found := engine.rows(f"select distinct period_end from int_slice_summaries where {undefined}"):

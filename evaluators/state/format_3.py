@@ -1,9 +1,10 @@
 """From format 2 to one whose incidents can worsen, and include those about a model's health."""
 
+from evaluators.config.project import Project
 from evaluators.warehouse.engines.base import Engine, own_tables
 
 
-def upgrade(engine: Engine) -> None:
+def upgrade(engine: Engine, _: Project) -> None:
     for table in ("dim_models", "fct_alerts", "fct_incidents", "notifications"):
         engine.add_columns(table, own_tables()[table].types(engine))
     # People heard of each incident as it stood on its opening day.

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 
+from evaluators.config.project import Project
 from evaluators.errors import InputError, listing
 from evaluators.resources import DBT_PROJECT
-from evaluators.state import format_2, format_3
+from evaluators.state import format_2, format_3, format_4
 from evaluators.warehouse.engines.base import Engine, blank_log_views, log_views, own_tables
 
 # MIGRATIONS[n] takes a warehouse from version n + 1 to n + 2. A run may be killed between a step and
 # its record, so each must be safe to repeat. A new table needs no step: missing ones are created first.
-MIGRATIONS: list[Callable[[Engine], None]] = [format_2.upgrade, format_3.upgrade]
+MIGRATIONS: list[Callable[[Engine, Project], None]] = [format_2.upgrade, format_3.upgrade, format_4.upgrade]
 
 
 def format_version() -> int:
     return len(MIGRATIONS) + 1
 
 
-def migrate(engine: Engine) -> None:
+def migrate(engine: Engine, project: Project) -> None:
     engine.prepare()
     present = engine.tables()
     if "warehouse_format" not in present:
@@ -36,7 +37,7 @@ def migrate(engine: Engine) -> None:
     if found < format_version() or not {"log_rows", "log_labels"} <= present:
         blank_log_views(engine)
     for version, step in enumerate(MIGRATIONS[found - 1 :], start=found + 1):
-        step(engine)
+        step(engine, project)
         engine.write("warehouse_format", "true", [{"version": version}])
 
 

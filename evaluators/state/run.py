@@ -127,7 +127,7 @@ def open_warehouse(project: Project, run_id: str, lease_seconds: float = 0) -> I
     """Locked against other runs, and in the current format."""
     try:
         with exclusive(project.work_folder, run_id, lease_seconds), closing(connect(project)) as engine:
-            migrate(engine)
+            migrate(engine, project)
             yield engine
     except Exception as error:
         if is_interrupt(error):

@@ -36,6 +36,7 @@ def environment(folder: Path) -> Iterator[None]:
         "DBT_TARGET_PATH": str(folder / "dbt" / "target"),
         "DBT_LOG_PATH": str(folder / "dbt" / "logs"),
         "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+        "CLASSWATCH_COMMAND": "yes",
     }
     foreign = [name for name in os.environ if name.startswith("DBT_") and not name.startswith("DBT_ENV_")]
     before = {name: os.environ.pop(name) for name in foreign}
@@ -71,6 +72,11 @@ def build(engine: Engine, folder: Path, selectors: Sequence[str], variables: Var
     built = _checked(invoke(engine, folder, arguments, manifest), folder)
     if not built.result.results:
         raise DbtError(f"dbt found nothing to build for {' '.join(selectors)}.")
+
+
+def empty(engine: Engine, tables: Iterable[str]) -> list[str]:
+    """Those that exist and have no rows. A build that adds none to them can leave them out."""
+    return [name for name in engine.tables() & set(tables) if not engine.rows(f"select 1 as found from {name} limit 1")]
 
 
 def invoke(engine: Engine, folder: Path, arguments: Sequence[str], manifest: Any = None) -> Any:

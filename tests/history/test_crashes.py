@@ -146,3 +146,21 @@ def test_a_first_run_that_is_blocked_leaves_a_page_that_says_why(workspace):
     for text in (done.stderr, page):
         assert "has no column for predicted_label" in text
         assert "last good results" not in text
+
+
+def test_cells_that_were_stored_but_never_recorded_count_once_their_rows_are_gone(workspace, monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    workspace.write_days(make_log(2))
+    workspace.configure().run(steps=["count"])
+    workspace.write_days(make_log([0], rows=300))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("evaluators.pipeline.count.record_counts", die)
+        workspace.run()
+    (workspace.root / f"logs/{day(0)}.parquet").unlink()
+    assert workspace.run()["m"].status == "done"
+    assert workspace.query("select rows_read, rows_evaluated from fct_volume order by day").values.tolist() == [
+        [300, 300],
+        [200, 200],
+    ]

@@ -139,11 +139,11 @@ def test_the_format_upgrades_and_a_newer_one_is_refused(workspace, monkeypatch):
         later.setattr(
             migrations,
             "MIGRATIONS",
-            [*migrations.MIGRATIONS, lambda engine: engine.execute("update raw_cells set weight = weight + 1")],
+            [*migrations.MIGRATIONS, lambda engine, _: engine.execute("update raw_cells set weight = weight + 1")],
         )
         for _ in range(2):
             workspace.run(steps=[])
-    with pytest.raises(InputError, match="has format 4, and this classwatch reads up to 3"):
+    with pytest.raises(InputError, match="has format 5, and this classwatch reads up to 4"):
         workspace.run()
     with duckdb.connect(workspace.root / "warehouse.duckdb") as warehouse:
         assert warehouse.sql("select distinct weight - row_count from classwatch_work.raw_cells").fetchall() == [(1,)]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import cache
 
 import duckdb
 import numpy as np
@@ -174,6 +175,16 @@ def test_dbts_own_tests_and_docs(built, monkeypatch):
     with duckdb.connect(built.root / "warehouse.duckdb") as warehouse:
         kept = warehouse.sql("from classwatch_work.fct_metric_averages order by all").df(date_as_object=True)
     pd.testing.assert_frame_equal(kept, built.query("from fct_metric_averages order by all"))
+
+    parents = json.loads((target / "manifest.json").read_text())["parent_map"]
+
+    @cache
+    def ancestors(node):
+        return {node}.union(*map(ancestors, parents[node]))
+
+    marts = [f"model.classwatch.{path.stem}" for path in ROOT.glob("dbt_project/models/marts/*.sql")]
+    assert len(marts) >= 8
+    assert [mart for mart in marts if "source.classwatch.logs.log_rows" not in ancestors(mart)] == []
 
     readers = {"report": "evaluators/report/sql/*.sql", "superset_dashboard": "deploy/superset/dashboard/datasets/*"}
     for exposure in json.loads((target / "manifest.json").read_text())["exposures"].values():

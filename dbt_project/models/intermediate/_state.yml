@@ -81,37 +81,6 @@ sources:
           - {name: held_rows, data_type: bigint, description: The rows of the delivery that is held back.}
           - {name: held_duplicates, data_type: bigint}
 
-      - name: raw_cells
-        description: >-
-          The history that all else derives from: one row per model, day, version, segment value and pair of
-          labels as written. Null is kept as empty text.
-        columns:
-          - {name: model_name, data_type: string}
-          - {name: day, data_type: date}
-          - {name: model_version, data_type: string}
-          - {name: segment_name, data_type: string}
-          - {name: segment_value, data_type: string}
-          - {name: true_label, data_type: string}
-          - {name: predicted_label, data_type: string}
-          - {name: row_count, data_type: bigint}
-          - {name: weight, data_type: double}
-          - {name: weight_squared, data_type: double}
-          - {name: loss, data_type: double}
-
-      - name: measure_sums
-        description: >-
-          One row per model, day, version, pair of labels as written and measured column, such as the nulls
-          in a watched column.
-        columns:
-          - {name: model_name, data_type: string}
-          - {name: day, data_type: date}
-          - {name: model_version, data_type: string}
-          - {name: true_label, data_type: string}
-          - {name: predicted_label, data_type: string}
-          - {name: measure, data_type: string}
-          - {name: row_count, data_type: bigint}
-          - {name: total, data_type: double}
-
       - name: rejected_rows
         description: "One row per rejected row, with its mapped columns and the reason. Never published."
         columns:

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental') }}
+{{ replaces('restated_days') }}
 
 select
     matrices.model_name,
@@ -17,7 +17,7 @@ select
     counts.true_rows,
     counts.predicted_rows,
     counts.unlabeled_rows
-from {{ ref('kernel_daily_counts') }} as counts
-inner join {{ ref('kernel_matrices') }} as matrices
+from {{ ref('classwatch', 'kernel_daily_counts') }} as counts
+inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices
     on counts.series_id = matrices.series_id and counts.day_number = matrices.day_number
 where matrices.period = 'day' and matrices.level = 0

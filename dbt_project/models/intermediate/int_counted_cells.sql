@@ -9,5 +9,5 @@ select
         sum({{ measure }}) as {{ measure }},
     {% endfor %}
     {{ cell_sums() }}
-from {{ ref('stg_predictions') }}
+from {{ ref('classwatch', 'stg_predictions') }}
 group by {{ keys | join(', ') }}{{ ', status' if has_statuses }}

@@ -1,7 +1,7 @@
-{{ config(materialized='incremental') }}
+{{ replaces('restated_days') }}
 
 with summaries as (
-    select * from {{ ref('kernel_summaries') }}
+    select * from {{ ref('classwatch', 'kernel_summaries') }}
 ),
 
 averages as (
@@ -10,7 +10,7 @@ averages as (
             max(case when average = '{{ average }}' then f1 end) as {{ average }}_f1,
         {% endfor %}
         matrix_id
-    from {{ ref('kernel_slice_averages') }}
+    from {{ ref('classwatch', 'kernel_slice_averages') }}
     group by matrix_id
 )
 
@@ -36,8 +36,8 @@ select
     summaries.weakest_f1,
     summaries.weakest_support,
     summaries.is_low_support
-from {{ ref('kernel_matrices') }} as matrices
+from {{ ref('classwatch', 'kernel_matrices') }} as matrices
 left join summaries on matrices.matrix_id = summaries.matrix_id
 left join averages on matrices.matrix_id = averages.matrix_id
-left join {{ source('evaluator', 'classes') }} as classes on summaries.weakest_class = classes.class_id
+left join {{ lookup('classes') }} as classes on summaries.weakest_class = classes.class_id
 where matrices.level = 0

@@ -1,8 +1,8 @@
 sources:
   - name: evaluator
     description: >-
-      What the Python evaluator hands to the kernel: relabelled cells, the windows to score, and each
-      window's classes and weights. classwatch creates these tables from the columns below.
+      The lookups that the Python evaluator fills: the days to build, what each label stands for, the windows
+      to score, and their classes and weights. classwatch creates these tables from the columns below.
     schema: "{{ target.schema }}"
     tables:
       - name: classes
@@ -23,53 +23,45 @@ sources:
           - {name: level, data_type: integer}
           - {name: is_multilabel, data_type: boolean}
 
-      - name: cells
-        description: >-
-          One row per series, day, true class and predicted class. A multi-label row is taken apart into
-          hits, misses (no predicted class) and false positives (no true class).
+      - name: changed_days
+        description: "One row per model, day whose cells this build replaces, and column of the log to keep for it."
         columns:
           - {name: model_name, data_type: string}
           - {name: day, data_type: date}
           - {name: day_number, data_type: integer}
-          - {name: series_id, data_type: integer}
-          - {name: is_labeled, data_type: boolean}
-          - {name: true_class, data_type: integer}
-          - {name: predicted_class, data_type: integer}
-          - {name: row_count, data_type: bigint}
-          - {name: weight, data_type: double}
-          - {name: weight_squared, data_type: double}
-          - {name: loss, data_type: double}
+          - {name: slot, data_type: string, description: "'*' for all rows, segment_N or measure_N. Null where the day only goes."}
+          - {name: slot_name, data_type: string, description: The segment's or the measure's own name.}
 
-      - name: row_totals
-        description: >-
-          One row per level-0 series and day, with the sums that need whole rows. Those from precision_sum
-          on are for multi-label data.
+      - name: restated_days
+        description: One row per model and day whose windows this build replaces.
         columns:
           - {name: model_name, data_type: string}
           - {name: day, data_type: date}
-          - {name: day_number, data_type: integer}
+
+      - name: spellings
+        description: >-
+          One row per model, label as written and taxonomy level. A set of labels has a row for each member,
+          and one with no class for the set itself, which may be empty.
+        columns:
+          - {name: model_name, data_type: string}
+          - {name: written, data_type: string}
+          - {name: level, data_type: integer}
+          - {name: class_id, data_type: integer}
+
+      - name: slices
+        description: "One row per model, version and segment value as written, and series that its rows belong to."
+        columns:
+          - {name: model_name, data_type: string}
+          - {name: model_version, data_type: string}
+          - {name: segment_name, data_type: string}
+          - {name: segment_value, data_type: string}
+          - {name: level, data_type: integer}
           - {name: series_id, data_type: integer}
+          - {name: is_multilabel, data_type: boolean}
           - {name: counts_in_volume, data_type: boolean, description: True for the series that hold each row exactly once.}
-          - {name: row_count, data_type: bigint}
-          - {name: unlabeled_rows, data_type: bigint}
-          - {name: weight, data_type: double}
-          - {name: weight_squared, data_type: double}
-          - {name: exact_weight, data_type: double}
-          - {name: precision_sum, data_type: double}
-          - {name: precision_weight, data_type: double}
-          - {name: recall_sum, data_type: double}
-          - {name: recall_weight, data_type: double}
-          - {name: f1_sum, data_type: double}
-          - {name: f1_weight, data_type: double}
-          - {name: f1_moment_0, data_type: double}
-          - {name: f1_moment_1, data_type: double}
-          - {name: f1_moment_2, data_type: double}
-          - {name: hits_squared, data_type: double}
-          - {name: hits_by_errors, data_type: double}
-          - {name: errors_squared, data_type: double}
 
       - name: windows
-        description: "One row per model, period and last day to score in this build. Empty between runs."
+        description: "One row per model, period and last day to score in this build."
         columns:
           - {name: model_name, data_type: string}
           - {name: model_version, data_type: string, description: Null where the row serves every version.}

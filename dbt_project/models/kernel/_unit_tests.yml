@@ -1,4 +1,3 @@
-# average_number is 0 macro, 1 micro, 2 weighted.
 unit_tests:
   - name: a_wrong_row_is_one_miss_and_one_false_positive
     model: kernel_daily_counts
@@ -43,18 +42,18 @@ unit_tests:
       - input: ref('kernel_class_weights')
         format: csv
         rows: |
-          matrix_id,average_number,class_id,weight,f1,tp,fp,fn
-          1,0,1,1,0.75,6,4,0
-          1,0,2,1,0.5,2,0,4
-          1,1,1,1,0.75,9,3,0
-          1,1,2,1,0.5,3,1,4
-          1,2,1,6,0.75,6,4,0
-          1,2,2,2,0.5,2,0,4
+          matrix_id,average,class_id,weight,f1,tp,fp,fn
+          1,macro,1,1,0.75,6,4,0
+          1,macro,2,1,0.5,2,0,4
+          1,micro,1,1,0.75,9,3,0
+          1,micro,2,1,0.5,3,1,4
+          1,weighted,1,6,0.75,6,4,0
+          1,weighted,2,2,0.5,2,0,4
       - input: ref('kernel_matrices')
         rows:
           - {matrix_id: 1, zero_division: 0}
     expect:
       rows:
-        - {average_number: 0, f1: 0.625}
-        - {average_number: 1, f1: 0.75}
-        - {average_number: 2, f1: 0.6875}
+        - {average: macro, f1: 0.625}
+        - {average: micro, f1: 0.75}
+        - {average: weighted, f1: 0.6875}

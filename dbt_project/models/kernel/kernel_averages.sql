@@ -1,5 +1,5 @@
 with matrices as (
-    select * from {{ ref('kernel_matrices') }}
+    select * from {{ ref('classwatch', 'kernel_matrices') }}
 ),
 
 -- The labels of one multi-label row succeed and fail together. Micro F1's variance is known both
@@ -12,26 +12,26 @@ clustering as (
             ~ ' - 4 * micro.f1 * (1 - micro.f1) * matrices.hits_by_errors',
             '4 * power(1 - micro.f1, 2) * micro.tp_squared + power(micro.f1, 2) * micro.errors_squared'
         ) }} as design_effect
-    from {{ ref('kernel_scores') }} as micro
+    from {{ ref('classwatch', 'kernel_scores') }} as micro
     inner join matrices on micro.matrix_id = matrices.matrix_id
-    where micro.average_number = {{ average_number('micro') }} and matrices.is_multilabel
+    where micro.average = 'micro' and matrices.is_multilabel
 ),
 
 of_classes as (
     select
         scores.matrix_id,
-        {{ by_average(class_averages(), 'scores.average_number', "'*'") }} as average,
+        scores.average,
         scores.precision,
         scores.recall,
         scores.f1,
         scores.class_count,
         scores.rarest_rows,
         scores.nominal_rows,
-        {{ by_average(class_averages(), 'scores.average_number', 'variances.*_bias') }} as bias,
+        {{ by_average('scores.average', 'variances.*_bias') }} as bias,
         {{ 'coalesce(clustering.design_effect, 1)' if holds('multilabel') else 1 }}
-        * {{ by_average(class_averages(), 'scores.average_number', 'variances.*_variance') }} as variance
-    from {{ ref('kernel_scores') }} as scores
-    inner join {{ ref('kernel_variances') }} as variances on scores.matrix_id = variances.matrix_id
+        * {{ by_average('scores.average', 'variances.*_variance') }} as variance
+    from {{ ref('classwatch', 'kernel_scores') }} as scores
+    inner join {{ ref('classwatch', 'kernel_variances') }} as variances on scores.matrix_id = variances.matrix_id
     {% if holds('multilabel') %}
         inner join matrices on scores.matrix_id = matrices.matrix_id
         left join clustering on matrices.flat_matrix_id = clustering.matrix_id

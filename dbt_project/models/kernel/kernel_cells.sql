@@ -4,7 +4,7 @@ with needed as (
     select distinct
         series_id,
         day_number
-    from {{ ref('kernel_matrix_days') }}
+    from {{ ref('classwatch', 'kernel_matrix_days') }}
 )
 
 select
@@ -17,5 +17,5 @@ select
     cells.weight,
     cells.weight_squared,
     cells.loss
-from {{ source('evaluator', 'cells') }} as cells
+from {{ ref('classwatch', 'cells') }} as cells
 inner join needed on cells.series_id = needed.series_id and cells.day_number = needed.day_number

@@ -17,11 +17,11 @@ with classes as (
             when matrices.class_set = 'true' then counts.true_rows > 0
             else listed.reference_share is not null
         end as is_averaged
-    from {{ ref('kernel_class_counts') }} as counts
-    inner join {{ ref('kernel_matrices') }} as matrices on counts.matrix_id = matrices.matrix_id
-    left join {{ source('evaluator', 'class_lists') }} as listed
+    from {{ ref('classwatch', 'kernel_class_counts') }} as counts
+    inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices on counts.matrix_id = matrices.matrix_id
+    left join {{ lookup('class_lists') }} as listed
         on matrices.class_list_id = listed.class_list_id and counts.class_id = listed.class_id
-    left join {{ source('evaluator', 'taxonomy_nodes') }} as nodes
+    left join {{ lookup('taxonomy_nodes') }} as nodes
         on
             matrices.model_name = nodes.model_name
             and matrices.level = nodes.level

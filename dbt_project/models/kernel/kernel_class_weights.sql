@@ -3,16 +3,16 @@
 with weighted as (
     select
         metrics.*,
-        averages.number as average_number,
-        {{ by_average(class_averages(), 'averages.number', 'metrics.*_weight') }} as weight
-    from {{ ref('kernel_class_metrics') }} as metrics
-    cross join {{ numbers(average_number(class_averages()[-1]) | int + 1) }} as averages
+        averages.average,
+        {{ by_average('averages.average', 'metrics.*_weight') }} as weight
+    from {{ ref('classwatch', 'kernel_class_metrics') }} as metrics
+    cross join {{ each_average() }} as averages
 )
 
 select
     matrix_id,
     class_id,
-    average_number,
+    average,
     weight,
     tp,
     fp,

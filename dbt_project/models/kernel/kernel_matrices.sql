@@ -1,5 +1,5 @@
 with windows as (
-    select * from {{ source('evaluator', 'windows') }}
+    select * from {{ lookup('windows') }}
 ),
 
 window_days as (
@@ -22,7 +22,7 @@ totals as (
         {% endfor %}
         cast(sum(daily.row_count) as bigint) as row_count,
         cast(sum(daily.unlabeled_rows) as bigint) as unlabeled_rows
-    from {{ source('evaluator', 'row_totals') }} as daily
+    from {{ ref('classwatch', 'row_totals') }} as daily
     inner join window_days
         on daily.model_name = window_days.model_name and daily.day_number = window_days.day_number
     group by daily.series_id, window_days.end_day, window_days.period_days
@@ -55,7 +55,7 @@ select
     totals.unlabeled_rows,
     series.model_version = '*' and series.segment_name = '*' as is_pooled
 from totals
-inner join {{ source('evaluator', 'series') }} as series on totals.series_id = series.flat_series_id
+inner join {{ lookup('series') }} as series on totals.series_id = series.flat_series_id
 inner join windows
     on
         series.model_name = windows.model_name

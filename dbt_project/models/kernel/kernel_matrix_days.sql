@@ -5,7 +5,7 @@ with days as (
         matrices.day_number - offsets.number as day_number,
         matrices.day_number - offsets.number + offsets.number % 7 as block_end,
         least(matrices.period_days, 7) as block_days
-    from {{ ref('kernel_matrices') }} as matrices
+    from {{ ref('classwatch', 'kernel_matrices') }} as matrices
     inner join {{ numbers(28) }} as offsets on matrices.period_days > offsets.number
 )
 

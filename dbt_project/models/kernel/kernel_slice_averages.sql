@@ -1,12 +1,12 @@
 {% set columns = 'matrix_id, average, precision, recall, f1, f1_lower, f1_upper, class_count, is_low_support' %}
 
 with matrices as (
-    select * from {{ ref('kernel_matrices') }}
+    select * from {{ ref('classwatch', 'kernel_matrices') }}
 ),
 
 flat as (
     select averages.*
-    from {{ ref('kernel_averages') }} as averages
+    from {{ ref('classwatch', 'kernel_averages') }} as averages
     inner join matrices on averages.matrix_id = matrices.matrix_id
     where matrices.level = 0
 ),
@@ -21,9 +21,9 @@ hierarchical as (
         {% endfor %}
         max(averages.class_count) as class_count,
         bool_or(averages.is_low_support) as is_low_support
-    from {{ ref('kernel_averages') }} as averages
+    from {{ ref('classwatch', 'kernel_averages') }} as averages
     inner join matrices on averages.matrix_id = matrices.matrix_id
-    inner join {{ source('evaluator', 'taxonomy_levels') }} as levels
+    inner join {{ lookup('taxonomy_levels') }} as levels
         on matrices.model_name = levels.model_name and matrices.level = levels.level
     where averages.average = 'level'
     group by matrices.flat_matrix_id
@@ -40,7 +40,7 @@ ancestor_counts as (
         max(matrices.row_count) as row_count,
         {{ ratio('sum(nodes.tp)', 'sum(nodes.tp + nodes.fp + nodes.fn)') }} as jaccard,
         max({{ ratio('matrices.weight * matrices.weight', 'matrices.weight_squared') }}) as effective_rows
-    from {{ ref('kernel_class_metrics') }} as nodes
+    from {{ ref('classwatch', 'kernel_class_metrics') }} as nodes
     inner join matrices on nodes.matrix_id = matrices.matrix_id
     where not nodes.is_padding
     group by matrices.flat_matrix_id

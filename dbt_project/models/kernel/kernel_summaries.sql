@@ -15,7 +15,7 @@ with sums as (
         sum((metrics.tp + metrics.fp) * (metrics.tp + metrics.fp)) as predicted_squares,
         min(case when metrics.true_rows > 0 then metrics.true_rows end) as rarest_rows,
         min({{ standing }}) as lowest_standing
-    from {{ ref('kernel_class_metrics') }} as metrics
+    from {{ ref('classwatch', 'kernel_class_metrics') }} as metrics
     where metrics.is_observed
     group by metrics.matrix_id
 ),
@@ -31,9 +31,9 @@ weakest as (
             partition by metrics.matrix_id
             order by round(metrics.support * 1e6) desc, {{ by_code_point('classes.label') }} asc
         ) as place
-    from {{ ref('kernel_class_metrics') }} as metrics
+    from {{ ref('classwatch', 'kernel_class_metrics') }} as metrics
     inner join sums on metrics.matrix_id = sums.matrix_id and {{ standing }} = sums.lowest_standing
-    inner join {{ source('evaluator', 'classes') }} as classes on metrics.class_id = classes.class_id
+    inner join {{ lookup('classes') }} as classes on metrics.class_id = classes.class_id
     where metrics.is_observed
 ),
 
@@ -65,6 +65,6 @@ select
     end as cohen_kappa,
     coalesce(spreads.rarest_rows, 0) < {{ low_support() }} as is_low_support
 from spreads
-inner join {{ ref('kernel_matrices') }} as matrices on spreads.matrix_id = matrices.matrix_id
+inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices on spreads.matrix_id = matrices.matrix_id
 inner join weakest on spreads.matrix_id = weakest.matrix_id
 where matrices.level = 0 and weakest.place = 1

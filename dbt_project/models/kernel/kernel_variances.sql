@@ -3,7 +3,7 @@
 {% set errors %}
     (
         select series_id, day_number, true_class, predicted_class, weight_squared
-        from {{ ref('kernel_cells') }}
+        from {{ ref('classwatch', 'kernel_cells') }}
         where true_class <> predicted_class
     )
 {% endset %}
@@ -13,7 +13,7 @@ with pairs as (
 ),
 
 slopes as (
-    select * from {{ ref('kernel_slopes') }}
+    select * from {{ ref('classwatch', 'kernel_slopes') }}
 ),
 
 -- Both joins always match. As inner joins they could be reordered into every class by every class.

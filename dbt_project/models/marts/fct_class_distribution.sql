@@ -1,24 +1,24 @@
-{{ config(materialized='incremental') }}
+{{ replaces('restated_days') }}
 
 -- The predicted side counts unlabelled rows too, so it is there before any truth arrives.
 with sides as (
     select
         counts.matrix_id,
         counts.class_id,
-        sides.number = 0 as is_truth,
-        counts.tp + case when sides.number = 0 then counts.fn else counts.fp + counts.unlabeled end as weight,
+        sides.is_truth,
+        counts.tp + case when sides.is_truth then counts.fn else counts.fp + counts.unlabeled end as weight,
         counts.tp_squared
-        + case when sides.number = 0 then counts.fn_squared else counts.fp_squared + counts.unlabeled_squared end
+        + case when sides.is_truth then counts.fn_squared else counts.fp_squared + counts.unlabeled_squared end
             as weight_squared,
-        case when sides.number = 0 then counts.true_rows else counts.predicted_rows + counts.unlabeled_rows end
+        case when sides.is_truth then counts.true_rows else counts.predicted_rows + counts.unlabeled_rows end
             as row_count
-    from {{ ref('kernel_class_counts') }} as counts
-    cross join {{ numbers(2) }} as sides
+    from {{ ref('classwatch', 'kernel_class_counts') }} as counts
+    cross join {{ both_sides() }} as sides
 ),
 
 lists as (
     select distinct class_list_id
-    from {{ source('evaluator', 'class_lists') }}
+    from {{ lookup('class_lists') }}
     where reference_share is not null
 ),
 
@@ -46,9 +46,9 @@ select
     totals.effective_rows
 from sides
 inner join totals on sides.matrix_id = totals.matrix_id and sides.is_truth = totals.is_truth
-inner join {{ ref('kernel_matrices') }} as matrices on sides.matrix_id = matrices.matrix_id
-inner join {{ source('evaluator', 'classes') }} as classes on sides.class_id = classes.class_id
-left join {{ source('evaluator', 'class_lists') }} as listed
+inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices on sides.matrix_id = matrices.matrix_id
+inner join {{ lookup('classes') }} as classes on sides.class_id = classes.class_id
+left join {{ lookup('class_lists') }} as listed
     on matrices.class_list_id = listed.class_list_id and sides.class_id = listed.class_id
 left join lists on matrices.class_list_id = lists.class_list_id
 where

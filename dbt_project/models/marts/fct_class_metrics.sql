@@ -1,4 +1,4 @@
-{{ config(materialized='incremental') }}
+{{ replaces('restated_days') }}
 
 select
     {{ slice_key('matrices') }},
@@ -20,9 +20,9 @@ select
     metrics.is_averaged,
     metrics.business_weight,
     metrics.dynamic_weight
-from {{ ref('kernel_class_metrics') }} as metrics
-inner join {{ ref('kernel_matrices') }} as matrices on metrics.matrix_id = matrices.matrix_id
-inner join {{ source('evaluator', 'classes') }} as classes on metrics.class_id = classes.class_id
-left join {{ ref('kernel_averages') }} as micro
+from {{ ref('classwatch', 'kernel_class_metrics') }} as metrics
+inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices on metrics.matrix_id = matrices.matrix_id
+inner join {{ lookup('classes') }} as classes on metrics.class_id = classes.class_id
+left join {{ ref('classwatch', 'kernel_averages') }} as micro
     on metrics.matrix_id = micro.matrix_id and micro.average = 'micro'
 where matrices.level = 0 and (metrics.is_observed or matrices.is_pooled)

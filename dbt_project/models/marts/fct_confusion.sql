@@ -11,8 +11,8 @@ select
     prediction.label as predicted_label,
     cells.row_count,
     cells.weight
-from {{ source('evaluator', 'cells') }} as cells
-inner join {{ source('evaluator', 'series') }} as series on cells.series_id = series.series_id
-left join {{ source('evaluator', 'classes') }} as truth on cells.true_class = truth.class_id
-left join {{ source('evaluator', 'classes') }} as prediction on cells.predicted_class = prediction.class_id
+from {{ ref('classwatch', 'cells') }} as cells
+inner join {{ lookup('series') }} as series on cells.series_id = series.series_id
+left join {{ lookup('classes') }} as truth on cells.true_class = truth.class_id
+left join {{ lookup('classes') }} as prediction on cells.predicted_class = prediction.class_id
 where series.level = 0 and cells.is_labeled and not series.is_multilabel

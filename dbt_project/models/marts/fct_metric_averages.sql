@@ -1,4 +1,4 @@
-{{ config(materialized='incremental') }}
+{{ replaces('restated_days') }}
 
 select
     {{ slice_key('matrices') }},
@@ -15,5 +15,5 @@ select
         else matrices.class_set
     end as class_set,
     averages.is_low_support
-from {{ ref('kernel_slice_averages') }} as averages
-inner join {{ ref('kernel_matrices') }} as matrices on averages.matrix_id = matrices.matrix_id
+from {{ ref('classwatch', 'kernel_slice_averages') }} as averages
+inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices on averages.matrix_id = matrices.matrix_id

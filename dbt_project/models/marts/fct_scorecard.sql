@@ -19,6 +19,6 @@ select
     today.weakest_f1,
     today.weakest_support,
     today.is_low_support
-from {{ ref('int_slice_summaries') }} as today
-left join {{ ref('int_slice_summaries') }} as last_week
+from {{ ref('classwatch', 'int_slice_summaries') }} as today
+left join {{ ref('classwatch', 'int_slice_summaries') }} as last_week
     on {{ same_series('today', 'last_week') }} and today.day_number - 7 = last_week.day_number

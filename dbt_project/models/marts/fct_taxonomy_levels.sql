@@ -1,4 +1,4 @@
-{{ config(materialized='incremental') }}
+{{ replaces('restated_days') }}
 
 select
     {{ slice_key('matrices') }},
@@ -9,10 +9,10 @@ select
     nested.f1_upper,
     flat.f1 as flat_macro_f1,
     flat.class_count as node_count
-from {{ ref('kernel_matrices') }} as matrices
-inner join {{ source('evaluator', 'taxonomy_levels') }} as levels
+from {{ ref('classwatch', 'kernel_matrices') }} as matrices
+inner join {{ lookup('taxonomy_levels') }} as levels
     on matrices.model_name = levels.model_name and matrices.level = levels.level
-inner join {{ ref('kernel_averages') }} as nested
+inner join {{ ref('classwatch', 'kernel_averages') }} as nested
     on matrices.matrix_id = nested.matrix_id and nested.average = 'level'
-inner join {{ ref('kernel_averages') }} as flat
+inner join {{ ref('classwatch', 'kernel_averages') }} as flat
     on matrices.matrix_id = flat.matrix_id and flat.average = 'macro'

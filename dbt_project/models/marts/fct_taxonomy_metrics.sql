@@ -1,12 +1,12 @@
-{{ config(materialized='incremental') }}
+{{ replaces('restated_days') }}
 
 with nodes as (
     select
         metrics.*,
         matrices.flat_matrix_id,
         matrices.level
-    from {{ ref('kernel_class_metrics') }} as metrics
-    inner join {{ ref('kernel_matrices') }} as matrices on metrics.matrix_id = matrices.matrix_id
+    from {{ ref('classwatch', 'kernel_class_metrics') }} as metrics
+    inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices on metrics.matrix_id = matrices.matrix_id
     where matrices.level > 0
 ),
 
@@ -34,9 +34,9 @@ select
     families.children_macro_f1,
     nodes.true_rows < {{ low_support() }} as is_low_support
 from nodes
-inner join {{ ref('kernel_matrices') }} as matrices on nodes.matrix_id = matrices.matrix_id
-inner join {{ source('evaluator', 'classes') }} as own on nodes.class_id = own.class_id
-left join {{ source('evaluator', 'classes') }} as parents on nodes.parent_class = parents.class_id
+inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices on nodes.matrix_id = matrices.matrix_id
+inner join {{ lookup('classes') }} as own on nodes.class_id = own.class_id
+left join {{ lookup('classes') }} as parents on nodes.parent_class = parents.class_id
 left join families
     on
         nodes.flat_matrix_id = families.flat_matrix_id

@@ -4,7 +4,7 @@ with scored as (
         day,
         cast(sum(row_count) as bigint) as rows_evaluated,
         cast(sum(unlabeled_rows) as bigint) as rows_unlabeled
-    from {{ source('evaluator', 'row_totals') }}
+    from {{ ref('classwatch', 'row_totals') }}
     where counts_in_volume
     group by model_name, day
 ),
@@ -15,7 +15,7 @@ days as (
         volumes.*,
         coalesce(scored.rows_evaluated, 0) as rows_evaluated,
         coalesce(scored.rows_unlabeled, 0) as rows_unlabeled
-    from {{ source('evaluator', 'day_volumes') }} as volumes
+    from {{ lookup('day_volumes') }} as volumes
     left join scored
         on
             volumes.model_name = scored.model_name

@@ -15,7 +15,7 @@ with ranked as (
                 line_number desc,
                 {{ by_code_point('true_label') }} desc
         ) as recency
-    from {{ source('logs', 'log_labels') }}
+    from {{ lookup('log_labels', 'logs') }}
 )
 
 select

@@ -16,9 +16,9 @@ with single as (
     select
         logged.*,
         case when logged.rejection is null then 'counted' else 'rejected' end as status
-    from {{ source('logs', 'log_rows') }} as logged
+    from {{ lookup('log_rows', 'logs') }} as logged
     {% if holds('repeats') %}
-        left join {{ source('logs', 'repeated_keys') }} as repeats on logged.row_key = repeats.row_key
+        left join {{ lookup('repeated_keys', 'logs') }} as repeats on logged.row_key = repeats.row_key
         where repeats.row_key is null
     {% endif %}
 ),
@@ -32,8 +32,8 @@ with single as (
                 when first_value({{ prediction }}) over ({{ latest_first }}) = {{ prediction }} then 'duplicate'
                 else 'conflicting'
             end as status
-        from {{ source('logs', 'log_rows') }} as logged
-        where logged.row_key in (select repeats.row_key from {{ source('logs', 'repeated_keys') }} as repeats)
+        from {{ lookup('log_rows', 'logs') }} as logged
+        where logged.row_key in (select repeats.row_key from {{ lookup('repeated_keys', 'logs') }} as repeats)
     ),
 {% endif %}
 
@@ -62,7 +62,7 @@ select
         as true_label
 from predictions
 {% if holds('late_labels') %}
-    left join {{ ref('stg_labels') }} as labels
+    left join {{ ref('classwatch', 'stg_labels') }} as labels
         on
             predictions.model_name = labels.model_name
             and predictions.day = labels.day

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 from evaluators.config.project import TableSource
-from evaluators.fingerprint import fingerprint
+from evaluators.fingerprint import stored_name
 from evaluators.resources import DBT_PROJECT
 from evaluators.sources.source import Source
 from evaluators.sql.dialect import Dialect, Kind
@@ -20,14 +20,14 @@ Screen = Callable[[Mapping[str, int], str], dict[str, int]]
 
 @cache
 def own_tables() -> dict[str, Schema]:
-    """The tables that Python creates. dbt creates the rest."""
+    """The tables that Python creates. dbt fills those of models/history, and creates the rest."""
     state = sorted(f"intermediate/{path.name}" for path in DBT_PROJECT.glob("models/intermediate/_*state.yml"))
-    listed = schemas(KERNEL_INPUTS, *state, "marts/_python_marts.yml")
+    listed = schemas(KERNEL_INPUTS, *state, "history/_history.yml", "marts/_python_marts.yml")
     return listed | {"repeated_keys": log_views()["repeated_keys"]}
 
 
 def ledger_table(model_name: str) -> str:
-    return f"ledger_{fingerprint(model_name)}"
+    return f"ledger_{stored_name(model_name)}"
 
 
 def log_views() -> dict[str, Schema]:
@@ -51,7 +51,6 @@ class Patch(NamedTuple):
 class Engine(Dialect, ABC):
     """Unqualified names are those of classwatch's private schema."""
 
-    kind: str
     private: str
     _is_in_transaction = False
     scratch_table = "table"

@@ -19,7 +19,6 @@ SCHEMA = "classwatch_work"
 
 
 class DuckDBEngine(Engine):
-    kind = "duckdb"
     private = SCHEMA
     scratch_table = "temp table"
 

@@ -218,39 +218,6 @@ class PostgresEngine(ServerEngine):
     def quote(self, text: str) -> str:
         return "e'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", "") + "'"
 
-    def as_text(self, column: str, kind: Kind) -> str:
-        if kind == "float":
-            return f"nullif(cast(trim_scale(cast(cast({column} as text) as numeric)) as text), 'NaN')"
-        return f"cast({f'to_json({column})' if kind == 'list' else column} as text)"
-
-    def as_number(self, column: str, kind: Kind) -> str:
-        number = f"cast({column} as double precision)"
-        if kind != "text":
-            return number
-        is_number = rf"{column} ~ '^\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?\s*$'"
-        return f"case when {is_number} then {number} when trim({column}) <> '' then 'NaN' end"
-
-    def as_bigint(self, integer: str) -> str:
-        return f"cast({integer} as bigint)"
-
-    def without_zero_fraction(self, text: str) -> str:
-        return rf"regexp_replace({text}, '^(-?\d+)\.0+$', '\1')"
-
-    def wall_clock(self, instant: str, zone: str) -> str:
-        # Without the colon, CET would be taken for the abbreviation, which has no summer time.
-        return f"({instant} at time zone {self.quote(zone if '/' in zone or zone == 'UTC' else ':' + zone)})"
-
-    def text_as_time(self, text: str, zone: str) -> str:
-        iso = r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?)?"
-        return (
-            f"case when {text} ~ '{iso}$' then cast({text} as timestamp) "
-            rf"when {text} ~ '{iso} ?(Z|UTC|[+-]\d\d(:?\d\d)?)$' "
-            f"then {self.wall_clock(f'cast({text} as timestamptz)', zone)} end"
-        )
-
-    def row_hash(self, *expressions: str) -> str:
-        return f"hashtextextended(cast(row({', '.join(expressions)}) as text), 0)"
-
 
 def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".")

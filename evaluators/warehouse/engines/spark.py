@@ -205,38 +205,6 @@ class SparkEngine(ServerEngine):
     def quote(self, text: str) -> str:
         return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
-    def as_text(self, column: str, kind: Kind) -> str:
-        if kind == "float":
-            return (
-                f"case when isnan({column}) then null when {column} = floor({column}) "
-                f"then cast(cast({column} as decimal(38, 0)) as string) else cast({column} as string) end"
-            )
-        return f"to_json({column})" if kind == "list" else f"cast({column} as string)"
-
-    def or_blank(self, text: str) -> str:
-        return f"coalesce({text}, '')"
-
-    def as_bigint(self, integer: str) -> str:
-        return f"cast({integer} as bigint)"
-
-    def without_zero_fraction(self, text: str) -> str:
-        return f"regexp_replace({text}, '^(-?[0-9]+)[.]0+$', '$1')"
-
-    def from_epoch(self, seconds: str) -> str:
-        return f"timestamp_seconds({seconds})"
-
-    def wall_clock(self, instant: str, zone: str) -> str:
-        return f"from_utc_timestamp({instant}, {self.quote(zone)})"
-
-    def text_as_time(self, text: str, zone: str) -> str:
-        time = f"try_cast({text} as timestamp)"
-        has_offset = f"{text} rlike ':[0-9.]+ ?(Z|UTC|[+-][0-9:]+)$'"
-        return f"case when {has_offset} then {self.wall_clock(time, zone)} when {text} rlike '^[0-9]+-' then {time} end"
-
-    def row_hash(self, *expressions: str) -> str:
-        # xxhash64 skips nulls, so each value brings a flag that holds its place.
-        return f"xxhash64({', '.join(f'{value}, {value} is null' for value in expressions)})"
-
 
 def _cause(error: Exception) -> str:
     lines = [line.strip(": \t") for line in str(error).splitlines() if line.strip()]

@@ -1,0 +1,1 @@
+{{ no_rows({'model_name': 'text', 'level': 'integer', 'level_weight': 'float8'}) }}

@@ -1,0 +1,3 @@
+{{ no_rows({
+    'model_name': 'text', 'level': 'integer', 'class_id': 'integer', 'parent_class': 'integer', 'is_padding': 'boolean',
+}) }}
