@@ -97,6 +97,44 @@ def evaluate():
         )
 
 
+def probabilities():
+    import numpy as np
+    from sklearn import calibration, metrics
+
+    import evaluators
+
+    log = pyarrow.concat_tables(Logs(1_000_000, 2, True).day(number) for number in range(10))
+    truth, scores = (np.asarray(log["true_label"]) == "class_1").astype(int), np.asarray(log["probability"])
+    figures = [metrics.roc_auc_score, metrics.average_precision_score, metrics.log_loss, metrics.brier_score_loss]
+    ours, theirs = (
+        statistics.median(timeit.repeat(work, number=1, repeat=3))
+        for work in (
+            lambda: evaluators.evaluate(truth, y_score=scores),
+            lambda: [figure(truth, scores) for figure in (*figures, calibration.calibration_curve)],
+        )
+    )
+    row(
+        "`evaluate`, five figures of 10M scores",
+        f"{ours:.2f} s",
+        f"scikit-learn: {theirs:.2f} s",
+        f"{theirs / ours:.1f}x",
+    )
+
+
+def scored():
+    """The same files, with and without their probabilities."""
+    for role, classes, settings in [("score", 2, {"positive_label": "class_1"}), ("confidence", 50, {})]:
+        logs, settings = Logs(1_000_000, classes, True), settings | {"columns": {role: "probability"}}
+        rounds = [[run(logs.link(project("scored", **own), range(100))) for own in (settings, {})] for _ in range(2)]
+        ours, plain = map(median, zip(*rounds, strict=True))
+        row(
+            f"First run, 100M rows with a {role}",
+            ours,
+            f"without: {plain}",
+            f"{ours.seconds / plain.seconds:.2f} of it",
+        )
+
+
 def growth():
     """Ten times the work of a first run on 10 days of 100,000 rows."""
     base = run(Logs(100_000).link(project("growth"), range(10)))
@@ -117,7 +155,7 @@ def growth():
 
 
 def main():
-    parts = {part.__name__: part for part in (first, nights, score, evaluate, growth, monitors)}
+    parts = {part.__name__: part for part in (first, nights, score, evaluate, probabilities, scored, growth, monitors)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts)[:-1], help=", ".join(parts))
     arguments = parser.parse_args()

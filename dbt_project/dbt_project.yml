@@ -24,11 +24,15 @@ models:
       set_outcomes: *needs_the_command
     intermediate:
       int_class_days: *needs_the_command
+    scores: *needs_the_command
     kernel:
       +unlogged: true # on PostgreSQL; each build makes these anew
     marts:
       +contract:
         enforced: true
+      fct_calibration: *needs_the_command
+      fct_probability_metrics: *needs_the_command
+      fct_thresholds: *needs_the_command
       fct_taxonomy_levels: *needs_the_command
       fct_taxonomy_metrics: *needs_the_command
 

@@ -1,5 +1,5 @@
 {% macro average_names() %}
-    {{ return(['macro', 'micro', 'weighted', 'samples', 'business', 'hierarchical', 'dynamic', 'explainable']) }}
+    {{ return(['macro', 'micro', 'weighted', 'samples', 'business', 'hierarchical', 'dynamic', 'explainable', 'binary']) }}
 {% endmacro %}
 
 {# The averages of this build that are a mean of class scores, with weights that no row moves. #}

@@ -9,7 +9,8 @@
 
 {#
     A run tells dbt what its build holds, so that no time goes on what no model uses: weights, loss,
-    repeats, late_labels, multilabel, and the optional averages by name. By hand, a build holds all.
+    repeats, late_labels, multilabel, confidence, top_k, and the optional averages by name.
+    By hand, a build holds all.
 #}
 {% macro holds(feature) -%}
     {{ 'yes' if feature in (['weights', 'repeats'] if is_package() else var('classwatch_holds', [feature])) }}

@@ -36,3 +36,32 @@
     and {{ cells }}.{{ side }}_label = {{ spellings }}.written
     and {{ cells }}.level = {{ spellings }}.level
 {%- endmacro %}
+
+{# The changed days' cells, once over all rows and once for each segment column. #}
+{% macro by_segment(cells) -%}
+    select
+        {{ cells }}.*,
+        days.slot_name as segment_name,
+        case days.slot
+            when '*' then '*'
+            {% for slot in log_columns('segment') %}
+                when '{{ slot }}' then coalesce({{ cells }}.{{ slot }}, '')
+            {% endfor %}
+        end as segment_value
+    from {{ cells }}
+    inner join {{ lookup('changed_days') }} as days
+        on {{ cells }}.model_name = days.model_name and {{ cells }}.day = days.day
+    where days.slot = '*' or days.slot like 'segment%'
+{%- endmacro %}
+
+{# Joins stored cells, as `raw`, to the changed days and to each series that they belong to. #}
+{% macro in_their_series() -%}
+    inner join {{ lookup('changed_days') }} as days
+        on raw.model_name = days.model_name and raw.day = days.day and days.slot = '*'
+    inner join {{ lookup('slices') }} as slices
+        on
+            raw.model_name = slices.model_name
+            and raw.model_version = slices.model_version
+            and raw.segment_name = slices.segment_name
+            and raw.segment_value = slices.segment_value
+{%- endmacro %}

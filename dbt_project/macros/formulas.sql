@@ -45,3 +45,11 @@
 {% macro low_support() -%}
     10
 {%- endmacro %}
+
+{# The number of rows for which a plain share would have this variance. The small terms keep a width at 0 and 1. #}
+{% macro rows_for_variance(share, variance, nominal_rows) -%}
+    {{ ratio(
+        'abs(' ~ share ~ ' * (1 - ' ~ share ~ ')) + 1 / ' ~ nominal_rows,
+        'abs(' ~ variance ~ ') + 1 / (' ~ nominal_rows ~ ' * ' ~ nominal_rows ~ ')'
+    ) }}
+{%- endmacro %}

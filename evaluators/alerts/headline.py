@@ -24,13 +24,22 @@ def record_headline(run: Run, name: str, history: ClassDays, diagnoses: list[Dia
     engine, days, headline = run.engine, history.days, history.headline_day(run.today)
     week = f"{engine.model_days(name, [headline or days[-1]], 'period_end')} and {POOLED} and period = '7d'"
     card: Row = next(iter(engine.rows(f"select * from fct_scorecard where {week}")), defaultdict(type(None)))
-    if headline:
+    model = run.project.models[name]
+    if headline and model.primary == "binary":
+        advice = None
+    elif headline:
         classes = engine.rows(f"select * from fct_class_metrics where {week}")
         advice = advise(card["macro_f1"], card["micro_f1"], classes)
+    elif days[0] > history.last_mature_day:
+        advice = f"No headline. Every day is provisional until {run.today + (days[0] - history.last_mature_day)}."
     else:
         labeled = np.flatnonzero(history.labeled_rows).tolist()
-        advice = f"No headline. {history.coverage.doubt(labeled[-1])}" if labeled else None
-    memos, model, well_labeled = Memos(engine, name), run.project.models[name], np.flatnonzero(history.is_well_labeled)
+        advice = (
+            f"No headline. {history.coverage.doubt(labeled[-1]) or 'Its labelled days are provisional.'}"
+            if labeled
+            else None
+        )
+    memos, well_labeled = Memos(engine, name), np.flatnonzero(history.is_well_labeled)
     arrivals = {
         "logged": [days[day] for day in np.flatnonzero(history.rows)[-RHYTHM_DAYS:]],
         "last_labeled": days[well_labeled[-1]] if len(well_labeled) else None,
@@ -40,6 +49,7 @@ def record_headline(run: Run, name: str, history: ClassDays, diagnoses: list[Dia
     memos.set(ARRIVALS, json.dumps(arrivals, default=str))
     facts: Row = {"first_day": days[0], "last_day": days[-1], "headline_day": headline, "advice": advice}
     facts |= {"shadow_versions": json.dumps(sorted(model.shadow_versions), ensure_ascii=False)}
+    facts["positive_label"] = model.positive and run.scheme(name).class_of(model.positive, history.labels)
     record_model(run, name, facts)
 
     alerting = [d for d in diagnoses if d.incident.open_episodes and d.incident.severity != "info" and d.classes]

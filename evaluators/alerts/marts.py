@@ -24,7 +24,7 @@ def incident_rows(
     def day(place: int | None) -> object:
         return None if place is None else days[place]
 
-    verdict = {"likely_cause": diagnosis.cause, "message": explain(diagnosis, notes)}
+    verdict = {"likely_cause": diagnosis.likely_cause, "message": explain(diagnosis, notes)}
     summary = {
         **history.slices[diagnosis.series]._asdict(),
         **verdict,

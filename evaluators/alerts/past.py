@@ -1,8 +1,10 @@
 """Feeding the alert rules from the warehouse, and turning what they find into mart rows."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 
 from evaluators.alerts import marts
 from evaluators.alerts.diagnosis.causes import Cells, Diagnosis
+from evaluators.alerts.diagnosis.ranking import Ranker
 from evaluators.alerts.diagnosis.watched import watched_inputs
 from evaluators.alerts.health.label_delay import label_delay, note_arrivals
 from evaluators.alerts.incident import Incident
@@ -17,13 +20,17 @@ from evaluators.alerts.replay import Replay
 from evaluators.alerts.rules.moves import Averages
 from evaluators.config.alerts import HEALTH_RULES, AlertSettings, incident_id
 from evaluators.labels.ids import POOLED
+from evaluators.metrics.rankings import MODEL, Rankings
 from evaluators.metrics.scheme import Scheme
 from evaluators.sql.schemas import Row, day_number
+from evaluators.sql.workbench import connect
 from evaluators.state.run import Run
 from evaluators.stats.class_days import ClassDays, Slice
 from evaluators.stats.significance import Floats, Ints
 from evaluators.warehouse.class_days import arrays, load_class_days, series_places, slice_ids
+from evaluators.warehouse.dictionary import load_dictionary
 from evaluators.warehouse.engines.base import Engine
+from evaluators.warehouse.score_days import load_score_days, pooled_score_cells
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,8 @@ class Past:
     averages: Averages
     scheme: Scheme
     cells: Callable[[Sequence[int]], Cells] | None
+    positive: str | None
+    ranker: Ranker | None
 
     def replay(
         self, settings: AlertSettings, today: date, quiet: Collection[date] = ()
@@ -42,7 +51,8 @@ class Past:
         days = self.history.days
 
         def diagnose(incident: Incident) -> Diagnosis:
-            return Diagnosis(incident, self.scheme, self.cells, min((today - days[0]).days, len(days)) - 1)
+            last_day = min((today - days[0]).days, len(days)) - 1
+            return Diagnosis(incident, self.scheme, self.cells, last_day, self.positive, self.ranker)
 
         def central_class(incident: Incident) -> str | None:
             return next(iter(diagnose(incident).classes), None)
@@ -58,12 +68,34 @@ def load_past(run: Run, name: str, days: list[date]) -> Past:
     history = load_class_days(engine, days, slices, None)
     note_arrivals(run, name, history)
     history = replace(history, label_delay=label_delay(run, name))
-    primary = model.primary_average
-    averages = Averages(
-        primary, _scores(engine, name, primary, days, slices), _class_weights(engine, name, primary, history)
-    )
+    if model.unlabeled:
+        history = replace(history, last_mature_day=model.unlabeled.last_day(run.today))
+    primary, positive = model.primary, model.positive and run.scheme(name).class_of(model.positive, history.labels)
+    ranker = None
+    if model.score_role:
+        ids = load_dictionary(engine).classes
+        history = replace(history, scores=load_score_days(engine, days, slices, model, ids.get(positive)))
+        ranker = partial(_rank, engine, history, slices[Slice()], ids, ids.get(positive), model.is_multilabel)
+    weights = _class_weights(engine, name, primary, history, positive)
+    averages = Averages(primary, _scores(engine, name, primary, days, slices), weights)
     cells = None if model.is_multilabel else _cell_loader(engine, history, slices[Slice()])
-    return Past(history, averages, run.scheme(name), cells)
+    return Past(history, averages, run.scheme(name), cells, positive if primary == "binary" else None, ranker)
+
+
+def _rank(
+    engine: Engine,
+    history: ClassDays,
+    series_id: int,
+    ids: dict[str, int],
+    positive: int | None,
+    is_multilabel: bool,
+    *windows: Sequence[int],
+) -> dict[str | None, tuple[Row, Row]]:
+    tables = [pooled_score_cells(engine, series_id, [history.days[day] for day in days]) for days in windows]
+    with closing(connect()) as connection:
+        found = Rankings(connection, tables, positive, is_multilabel).figures()
+    curves: dict[str | None, int] = {None: MODEL, **{label: ids[label] for label in history.labels}}
+    return {label: (found[0, c], found[1, c]) for label, c in curves.items() if (0, c) in found and (1, c) in found}
 
 
 def record_incidents(run: Run, name: str, diagnoses: list[Diagnosis], first_change: date) -> None:
@@ -113,7 +145,9 @@ def _scores(engine: Engine, name: str, primary: str, days: list[date], slices: d
     return scores
 
 
-def _class_weights(engine: Engine, name: str, primary: str, history: ClassDays) -> Floats:
+def _class_weights(engine: Engine, name: str, primary: str, history: ClassDays, positive: str | None) -> Floats:
+    if primary == "binary":
+        return np.tile([float(label == positive) for label in history.labels], (len(history.days), 1))
     weight = f"{primary}_weight" if primary in ("business", "dynamic") else "case when is_averaged then 1 end"
     found = arrays(
         engine,

@@ -8,13 +8,14 @@ from evaluators.alerts.muting import muted_topics, unmuted
 from evaluators.alerts.rules.floors import average_bounds, class_floors
 from evaluators.alerts.rules.moves import Averages, Reported, score_drops, share_shifts
 from evaluators.alerts.rules.new_labels import NewLabels
+from evaluators.alerts.rules.scores import score_moves
 from evaluators.alerts.rules.signals import Signal, Topic
 from evaluators.alerts.rules.timeline import BASELINE_DAYS, WEEK, Timeline
 from evaluators.config.alerts import HEALTH_RULES, RESTATEMENT, Acceptance, AlertSettings, incident_key
 from evaluators.labels.reference import Reference
 from evaluators.stats.class_days import ClassDays
 
-# A spell this short, or one of the average, is left out of every baseline once it is over, so that its side
+# A spell this short, or one of the whole model, is left out of every baseline once it is over, so that its side
 # effects and its ending raise nothing. A longer one is left out only for its own class.
 SHORT_SPELL_DAYS = 14
 
@@ -64,6 +65,7 @@ class Replay:
         timeline, settings = self._timeline, self._settings
         yield from score_drops(timeline, reported, self._averages, settings, day)
         yield from share_shifts(timeline, reported, settings.threshold("share_shift"), day)
+        yield from score_moves(timeline, reported, settings, day)
         yield from class_floors(timeline, settings, day)
         yield from average_bounds(timeline, self._averages, settings, day)
 
@@ -112,7 +114,7 @@ class Replay:
                 episode.closed, episode.closed_by = day, "retirement" if recovered is None else "recovery"
                 spell = range(signal.start, end)
                 is_short = episode is incident.first and len(spell) <= SHORT_SPELL_DAYS
-                if signal.rule == "average_drop" or (is_short and signal.rule not in STANDING_RULES):
+                if signal.rule not in STANDING_RULES and (is_short or signal.gauge.label is None):
                     timeline.set_aside(spell)
                 elif signal.gauge.label:
                     timeline.set_aside(spell, signal.gauge.label)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from evaluators.cli import alerts, digest, outputs, project, score, setup
+from evaluators.cli import alerts, digest, outputs, project, score, setup, threshold
 from evaluators.cli.terminal import complain
 from evaluators.errors import InputError, WarehouseError
 
@@ -44,6 +44,7 @@ app.command()(project.run)
 app.command()(alerts.alerts)
 app.command()(score.score)
 app.command()(project.compare)
+app.command()(threshold.threshold)
 app.command()(outputs.report)
 app.command()(outputs.export)
 app.command()(digest.digest)

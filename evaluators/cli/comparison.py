@@ -22,6 +22,9 @@ def _sections(comparison: VersionComparison) -> Iterator[RenderableType]:
     )
     yield plain(f"{b} against {a}, {comparison.first_day} to {comparison.last_day}, {rows}")
     yield table(["F1", a, b, "change", "95% interval", "verdict"], list(map(_row, comparison.averages)), (0, 5))
+    if comparison.roc_auc:
+        row = ["ROC-AUC", *_row(comparison.roc_auc)[1:]]
+        yield table(["ranking", a, b, "change", "95% interval", "verdict"], [row], (0, 5))
     shown = comparison.classes[:CLASSES_SHOWN]
     yield table(["class, worst first", a, b, "change", "joint interval", "verdict"], list(map(_row, shown)), (0, 5))
     if rest := len(comparison.classes) - len(shown):
@@ -30,8 +33,11 @@ def _sections(comparison: VersionComparison) -> Iterator[RenderableType]:
         comparison.verdict, f"{b} is {comparison.verdict} than {a}"
     )
     worse = [found.name for found in comparison.classes if found.verdict == "worse"]
+    ranks = comparison.roc_auc.verdict if comparison.roc_auc else "cannot tell"
     yield plain(
-        f"Verdict: {verdict} on {comparison.decided_by} F1." + (f" {b} is worse in {listing(worse)}." if worse else ""),
+        f"Verdict: {verdict} on {comparison.decided_by} F1."
+        + (f" {b} is worse in {listing(worse)}." if worse else "")
+        + ("" if ranks == "cannot tell" else f" {b} ranks the rows {ranks}."),
         "bold",
     )
 

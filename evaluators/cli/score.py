@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,6 +21,21 @@ def score(
     file: Annotated[str, typer.Argument(help="CSV, JSON, Parquet, Feather, ORC or xlsx; or a quoted glob.")],
     true: Annotated[str | None, _option(help="The true labels.", metavar="COL")] = None,
     pred: Annotated[str | None, _option(help="The predicted labels.", metavar="COL")] = None,
+    score: Annotated[str | None, _option(help="The positive class's score.", metavar="COL")] = None,
+    confidence: Annotated[str | None, _option(help="The predicted label's probability.", metavar="COL")] = None,
+    probabilities: Annotated[
+        str | None, _option(help="What each class's column starts with, or a column of maps.", metavar="X")
+    ] = None,
+    ranked: Annotated[str | None, _option(help="The top few labels, best first.", metavar="COL")] = None,
+    positive: Annotated[str | None, _option(help="A binary model's positive class.", metavar="LABEL")] = None,
+    threshold: Annotated[float | None, _option(help="Predict from the scores, at this one.", metavar="T")] = None,
+    top_k: Annotated[int | None, _option(help="For top-k accuracy. Default: 3.", metavar="K")] = None,
+    goal: Annotated[
+        list[str] | None,
+        _option(
+            help="Choose a threshold by precision, recall, accuracy, miss_cost or false_alarm_cost.", metavar="NAME=N"
+        ),
+    ] = None,
     weight: Annotated[str | None, _option(help="Sample weights.", metavar="COL")] = None,
     by: Annotated[str | None, _option(help="Score each of its values side by side.", metavar="COL")] = None,
     multilabel: Annotated[bool, _option("--multilabel", help="Each cell holds a set of labels.")] = False,
@@ -56,7 +72,14 @@ def score(
         if output.exists() and any(map(output.samefile, find_files(file, Path()).values())):
             raise InputError(f"{output} is the file being scored. Name another file to write.")
     columns = {"true_label": true, "predicted_label": pred, "sample_weight": weight, "business_loss": loss}
+    columns |= {"score": score, "confidence": confidence, "probabilities": probabilities, "ranked_labels": ranked}
+    goals = {name: _numbers("--goal", value)[0] for name, value in _pairs("--goal", goal).items()}
+    if unknown := goals.keys() - {"precision", "recall", "accuracy", "miss_cost", "false_alarm_cost"}:
+        raise InputError(f"--goal has no '{unknown.pop()}'. See --help.")
     options = Options(
+        positive_label=positive,
+        threshold=threshold,
+        top_k=top_k,
         columns={role: name for role, name in columns.items() if name},  # type: ignore[misc]
         task="multilabel" if multilabel else "multiclass",
         label_separator=label_separator,
@@ -76,6 +99,8 @@ def score(
     )
     with progress():
         result = score_files(file, options, by)
+        is_binary = result.positive_label and result.probability.get("roc_auc") is not None
+        chosen = result.threshold(**goals) if goals or is_binary else None
         if html:
             from evaluators.report.page import write_evaluation_page
 
@@ -85,7 +110,14 @@ def score(
 
             write_evaluation_workbook(result, xlsx)
     if output_format == "json":
-        print(json.dumps(result.to_dict(), indent=2, ensure_ascii=False, allow_nan=False))
+        print(
+            json.dumps(
+                result.to_dict() | ({"threshold": chosen} if chosen else {}),
+                indent=2,
+                ensure_ascii=False,
+                allow_nan=False,
+            )
+        )
     elif output_format == "csv":
         from evaluators.scoring.display import write_csv
 
@@ -93,9 +125,11 @@ def score(
         for finding in result.findings:
             complain(f"Warning: {finding}")
     else:
-        from evaluators.scoring.display import CLASSES_SHOWN, sections, show
+        from evaluators.metrics.thresholds import in_words
+        from evaluators.scoring.display import CLASSES_SHOWN, plain, sections, show
 
-        show(results(), sections(result, None if show_all else CLASSES_SHOWN))
+        answer = [plain(in_words(chosen))] if chosen else []
+        show(results(), chain(sections(result, None if show_all else CLASSES_SHOWN), answer))
 
 
 def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:

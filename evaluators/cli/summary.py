@@ -9,7 +9,8 @@ from rich.text import Text
 
 from evaluators.config.alerts import HEALTH_CHECKS, SEVERITIES, Severity
 from evaluators.config.project import Project
-from evaluators.scoring.display import decimal, plain, show, table
+from evaluators.labels.ids import POOLED
+from evaluators.scoring.display import decimal, f1_title, plain, probability_line, show, table
 from evaluators.sql.dialect import DUCKDB
 from evaluators.sql.schemas import Row
 from evaluators.sql.workbench import fetch
@@ -43,19 +44,21 @@ def print_summary(
 def _sections(
     marts: duckdb.DuckDBPyConnection, project: Project, models: list[Row], records: Mapping[str, Record]
 ) -> Iterator[RenderableType]:
+    averages = ["binary"] if any(row["positive_label"] for row in models) else []
+    averages += ["macro", "micro", "weighted"]
     yield table(
-        ["F1 over 7 days", "to", "macro", "micro", "weighted", "weakest class"],
+        ["F1 over 7 days", "to", *averages, "weakest class"],
         [
             [
                 row["model_name"],
                 row["headline_day"] or ("no headline" if row["advice"] else "no labels yet"),
-                *(decimal(row[f"{average}_f1"]) for average in ("macro", "micro", "weighted")),
+                *(decimal(row[f"{average}_f1"]) for average in averages),
                 "" if row["weakest_class"] is None else f"{row['weakest_class']} ({decimal(row['weakest_f1'])})",
             ]
             for row in models
             if row["last_day"]
         ],
-        text_columns=(0, 5),
+        text_columns=(0, 2 + len(averages)),
     )
     for row in models:
         state = "blocked" if records[row["model_name"]].status == "blocked" else row["state"].replace("_", " ")
@@ -83,9 +86,15 @@ def _notes(marts: duckdb.DuckDBPyConnection, model: Row) -> Iterator[Text]:
     if model["primary_f1"] is not None:
         change = "" if model["primary_f1_change"] is None else f", {model['primary_f1_change']:+.3f} on the week"
         yield plain(
-            f"  {model['primary_average'].capitalize()} F1 {model['primary_f1']:.3f}{change}, "
+            f"  {f1_title(model['primary_average'], model['positive_label'])} {model['primary_f1']:.3f}{change}, "
             f"with {model['label_coverage']:.0%} of rows labelled."
         )
+        week = f"{of_model} and {POOLED} and period = '7d' and period_end = {DUCKDB.literal(model['headline_day'])}"
+        for row in fetch(marts, f"from fct_probability_metrics where {week} and label = '*'"):
+            yield plain(f"  {probability_line(row)}.")
+    (immature,) = fetch(marts, f"select min(day) as day from fct_volume where {of_model} and is_provisional")
+    if immature["day"] and model["headline_day"]:
+        yield plain(f"  The days from {immature['day']} are provisional: more of their labels may come.", "dim")
     order = f"list_position({list(SEVERITIES)}, severity) desc, opened_on desc"
     incidents = fetch(marts, f"from fct_incidents where {of_model} and closed_on is null order by {order}")
     for incident in incidents[:INCIDENTS_SHOWN]:

@@ -21,6 +21,7 @@ from evaluators.labels.misreadings import check_overlap, check_size, why_no_head
 from evaluators.labels.rules import Vocabulary
 from evaluators.metrics.relabel import Relabelling
 from evaluators.metrics.scheme import Scheme
+from evaluators.metrics.score_lookups import unmatched_columns
 from evaluators.sources.kpis import read_kpis
 from evaluators.sources.labels import check_weight_column, label_roles, select_labels
 from evaluators.sources.log import Log, field_name, roles
@@ -79,7 +80,7 @@ def _inspect(run: Run, name: str) -> Iterator[Fact]:
     if labels := open_labels(run, name):
         check_weight_column(log, labels)
         yield from _label_facts(run, name, labels)
-    yield from _class_facts(run, name, scheme, _segment_values(log, days))
+    yield from _class_facts(run, name, scheme, _segment_values(log, days), log.score_names)
     for channel in run.project.notify:
         if name in (channel.models or [name]) and (problem := problem_of(channel)):
             yield NO_EFFECT, f"Nobody would be notified, as {problem}."
@@ -99,7 +100,14 @@ def _in_workbench(run: Run, source: Source, query: str) -> str:
 
 def _columns(found: dict[str, Column | None]) -> Iterator[Fact]:
     for role, column in found.items():
-        yield role, f"column '{column.name}'" if column else "no such column"
+        yield (
+            role,
+            f"column '{column.name}'"
+            if column
+            else "from the scores"
+            if role == "predicted_label"
+            else "no such column",
+        )
 
 
 def _log_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:
@@ -116,6 +124,11 @@ def _log_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:
         for table in log.source.tables({day.part for day in days if day.day})
     ]
     yield from dict.fromkeys(fact for layout in layouts for fact in _columns(layout))
+    if role := log.model.score_role:
+        yield (
+            role,
+            f"of {listing(log.score_names)}" if role == "probabilities" else f"column '{log.model.column(role)}'",
+        )
 
 
 def _repeat_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:
@@ -200,7 +213,9 @@ def _segment_values(log: Log, days: list[PartDay]) -> dict[str, list[str]]:
     return found
 
 
-def _class_facts(run: Run, name: str, scheme: Scheme, segments: dict[str, list[str]]) -> Iterator[Fact]:
+def _class_facts(
+    run: Run, name: str, scheme: Scheme, segments: dict[str, list[str]], score_names: list[str]
+) -> Iterator[Fact]:
     engine, accepted = run.engine, run.project.models[name].accept_days
     # Late labels have no day here, and are judged together, as those of a day before all others.
     cells = f"(select * replace (coalesce(day, date '{date.min}') as day) from inspected)"
@@ -231,6 +246,9 @@ def _class_facts(run: Run, name: str, scheme: Scheme, segments: dict[str, list[s
     if is_partial and (doubt := why_no_headline(labeled, unlabeled, vocabulary.true, vocabulary.predicted)):
         yield "note", f"No headline. {doubt}"
     scheme.check_class_weights(vocabulary.labels)
+    scheme.check_positive(vocabulary)
+    if problem := unmatched_columns(scheme, score_names, vocabulary):
+        yield NO_EFFECT, problem
     for reference in scheme.references:
         unknown = sorted(vocabulary.labels - reference.true.keys())
         yield "reference", f"{len(reference.true):,} classes" + (f"; it lacks {listing(unknown)}" if unknown else "")

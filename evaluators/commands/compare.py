@@ -3,6 +3,7 @@
 import logging
 from datetime import date
 
+from evaluators.commands.compare_rankings import ranking_difference
 from evaluators.errors import InputError, listing
 from evaluators.ingest.label_faults import known_labels
 from evaluators.ingest.rows import predictions
@@ -32,8 +33,10 @@ def compare_versions(run: Run, name: str, a: str, b: str, first: date | None, la
     is_paired = 2 * sum(cell.row_count for cell in paired) >= min(_rows(cells))
     cells = paired if is_paired else cells
     averages, classes = differences(cells, run.scheme(name), known_labels(engine, name))
-    decided_by = model.primary_average if model.primary_average in {found.name for found in averages} else "macro"
-    return VersionComparison((a, b), days[0], days[-1], is_paired, _rows(cells), decided_by, averages, classes)
+    decided_by = model.primary if model.primary in {found.name for found in averages} else "macro"
+    is_ranked = model.score_role in ("score", "probabilities") or (model.score_role and model.positive)
+    roc_auc = ranking_difference(run, name, (a, b), days, is_paired) if is_ranked else None
+    return VersionComparison((a, b), days[0], days[-1], is_paired, _rows(cells), decided_by, averages, classes, roc_auc)
 
 
 def _rows(cells: list[Cell]) -> tuple[int, int]:

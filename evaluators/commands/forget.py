@@ -27,7 +27,7 @@ def forget_days(run: Run, name: str, days: list[date]) -> None:
     for step in ("count", "ledger"):
         Marks(engine, name, step).reopen(days)
     Memos(engine, name).set("surveyed with", "")
-    for table in ("history", "raw_cells", "measure_sums", "rejected_rows"):
+    for table in ("history", "raw_cells", "raw_score_cells", "measure_sums", "rejected_rows"):
         engine.replace(table, engine.model_days(name, days))
 
 

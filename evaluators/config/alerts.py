@@ -20,6 +20,8 @@ HEALTH_CHECKS: dict[str, HealthRule] = {
     "unreadable_labels": "data_held_back",
     "freshness": "logs_stopped",
 }
+ScoreRule = Literal["auc_drop", "average_precision_drop", "calibration_drift", "score_shift"]
+SCORE_RULES: tuple[ScoreRule, ...] = get_args(ScoreRule)
 Rule = Literal[
     "average_drop",
     "class_drop",
@@ -29,6 +31,7 @@ Rule = Literal[
     "micro_macro_gap",
     "average_floor",
     "class_floor",
+    ScoreRule,
     HealthRule,
 ]
 # A floor is off until it is given a threshold.
@@ -41,6 +44,10 @@ DEFAULTS: dict[Rule, tuple[float, Severity]] = {
     "micro_macro_gap": (0.15, "info"),
     "average_floor": (0, "critical"),
     "class_floor": (0, "warning"),
+    "auc_drop": (0.02, "warning"),
+    "average_precision_drop": (0.1, "warning"),
+    "calibration_drift": (0.25, "warning"),
+    "score_shift": (0.25, "warning"),
     "model_blocked": (0, "critical"),
     "data_held_back": (0, "warning"),
     "logs_stopped": (0, "critical"),
@@ -150,7 +157,7 @@ class AlertSettings:
         for rule, chosen in self.rules.items():
             if rule in HEALTH_RULES and chosen.threshold is not None:
                 raise InputError(f"{rule} has no threshold: see max_age_days and label_delay_days under `checks`")
-            if rule != "share_shift" and self.threshold(rule) > 1:
+            if rule not in ("share_shift", "calibration_drift", "score_shift") and self.threshold(rule) > 1:
                 raise InputError(f"the threshold of {rule} is a fraction: write 0.05 for 5%")
 
     def threshold(self, rule: Rule) -> float:

@@ -93,7 +93,7 @@ def _known_keys(kind: Any, written: object, place: tuple[str, ...]) -> object:
             return {
                 key: _known_keys(known[key].type, value, (*place, key))
                 for key, value in written.items()
-                if value not in ("", "~", None) and (value != "null" or key in ("label", "means"))
+                if value not in ("", "~", None) and (value != "null" or key in ("label", "means", "positive_label"))
             }
         if get_origin(member) is dict and isinstance(written, dict):
             keys, values = get_args(member)

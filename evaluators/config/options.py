@@ -16,7 +16,9 @@ from typing import Literal
 from evaluators.config.redoing import Settings, setting
 from evaluators.errors import InputError
 
-Average = Literal["macro", "micro", "weighted", "samples", "business", "hierarchical", "dynamic", "explainable"]
+Average = Literal[
+    "macro", "micro", "weighted", "samples", "business", "hierarchical", "dynamic", "explainable", "binary"
+]
 ClassSet = Literal["observed", "true", "reference"]
 ZeroDivision = Literal["0", "1", "exclude"]
 Role = Literal[
@@ -28,7 +30,13 @@ Role = Literal[
     "sample_weight",
     "business_loss",
     "labeled_at",
+    "score",
+    "confidence",
+    "probabilities",
+    "ranked_labels",
 ]
+SCORE_ROLES = ("score", "confidence", "probabilities")
+MOST_TOP_K = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +98,10 @@ class Options(Settings):
     label_map: dict[str, str] = setting({}, "spelling")
     null_values: list[str] | None = setting(None, "spelling")
     unlabeled: Unlabeled | None = setting(None, "alerts", "checks")
+    positive_label: str | None = setting(None, "rows", "spelling", "scores")
+    threshold: float | None = setting(None, "rows")
+    top_k: int | None = setting(None, "rows")
+    probability_labels: list[str] | None = setting(None, "rows")
 
     class_set: ClassSet = setting("observed", "scores")
     zero_division: ZeroDivision = setting("0", "scores")
@@ -126,6 +138,26 @@ class Options(Settings):
             raise InputError("min_support must be 1 or more, and each ramp step from 0 to 1")
         if not 0 <= self.min_explainability <= 1:
             raise InputError("min_explainability must be from 0 to 1")
+        self._check_scores()
+
+    def _check_scores(self) -> None:
+        role, is_ranked = self.score_role, "ranked_labels" in self.columns
+        if len(self.columns.keys() & SCORE_ROLES) > 1:
+            raise InputError("give one of score, confidence and probabilities")
+        if self.is_multilabel and (is_ranked or role in ("score", "confidence")):
+            raise InputError("multi-label data takes probabilities, one for each class, and no other scores")
+        if self.top_k is not None and not (1 <= self.top_k <= MOST_TOP_K and (is_ranked or role == "probabilities")):
+            raise InputError(f"top_k is from 1 to {MOST_TOP_K}, and needs probabilities or ranked_labels")
+        if self.probability_labels and role != "probabilities":
+            raise InputError("probability_labels name the places in a list of probabilities, and there is none")
+        if self.threshold is None:
+            return
+        if not isfinite(self.threshold) or role not in ("score", "probabilities"):
+            raise InputError("threshold is a number, and needs a score or probabilities")
+        if self.columns.get("predicted_label", "none") != "none":
+            raise InputError("threshold makes the predicted labels, so leave out either it or them")
+        if not (self.positive or self.is_multilabel):
+            raise InputError("threshold needs the positive_label whose probability it is held against")
 
     def _check_tiers(self) -> None:
         _require_weights("loss_tiers", [tier.weight for tier in self.loss_tiers])
@@ -148,6 +180,24 @@ class Options(Settings):
     @property
     def is_multilabel(self) -> bool:
         return self.task == "multilabel"
+
+    @property
+    def score_role(self) -> str | None:
+        return next((role for role in SCORE_ROLES if role in self.columns), None)
+
+    @property
+    def has_scores(self) -> bool:
+        return bool(self.score_role or "ranked_labels" in self.columns)
+
+    @property
+    def positive(self) -> str | None:
+        """As in scikit-learn, a score is of the class 1 unless another is named."""
+        return self.positive_label or ("1" if self.score_role == "score" else None)
+
+    @property
+    def negative(self) -> str:
+        """What a score under the threshold predicts, until the true labels show that class's own name."""
+        return f"not {self.positive}"
 
     @property
     def uses_loss(self) -> bool:

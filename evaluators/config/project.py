@@ -40,7 +40,7 @@ class Model(Options):
     filter: dict[str, str | list[str]] = setting({}, "placing")
     segments: list[str] = setting([], "rows", "slices")
     shadow_versions: list[str] = setting([], "slices", "discovery")
-    primary_average: Average = setting("macro", "scores")
+    primary_average: Average | None = setting(None, "scores")
     watch_columns: list[str] = setting([], "rows", "alerts")
     review_columns: list[str] = setting([], "review")
     features: list[str] = setting([], "discovery")
@@ -60,11 +60,18 @@ class Model(Options):
             "business": None if self.class_weights or self.uses_loss else "class_weights",
             "hierarchical": None if self.taxonomy else "a taxonomy",
             "explainable": None if self.explainability or self.attributions else "explainability or attributions",
-        }.get(self.primary_average)
+            "binary": None if self.positive else "a positive_label",
+        }.get(self.primary)
         if missing:
             raise InputError(f"primary_average: {self.primary_average} needs {missing}")
+        if self.labels and self.unlabeled and self.unlabeled.after_days >= self.ledger_days:
+            raise InputError("ledger_days must be more than the after_days of `unlabeled`, or no day could mature")
         if len({name.casefold() for name in self.segments} - {"*"}) < len(self.segments):
             raise InputError("segments must be different columns, and none may be named '*'")
+
+    @property
+    def primary(self) -> Average:
+        return self.primary_average or ("binary" if self.positive else "macro")
 
     @property
     def measures(self) -> dict[str, str]:

@@ -31,3 +31,13 @@ models:
   returns:
     predictions: logs/returns/*.jsonl
     reference: returns_train.csv
+
+  # Scores each card payment. Only fraud ever gets a label, as a chargeback within ten days.
+  # Nothing is planted: this is what a healthy model looks like.
+  risk:
+    predictions: logs/risk/*.parquet
+    labels: labels/risk/*.csv
+    columns: {score: fraud_score}
+    positive_label: fraud
+    threshold: 0.3
+    unlabeled: {means: legitimate, after_days: 10}

@@ -1,4 +1,4 @@
-"""A made-up shop's three classifiers, with ten weeks of seeded logs and three planted incidents."""
+"""A made-up shop's four classifiers, with ten weeks of seeded logs and three planted incidents."""
 
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
@@ -54,7 +54,7 @@ def write_shop(folder: Path) -> Path:
         raise InputError(f"{folder} is not empty, and is left as it is. Name a new folder for the demo.")
     if is_demo:
         return config
-    for name in ("logs/products", "logs/tickets", "labels/tickets", "logs/returns"):
+    for name in ("logs/products", "logs/tickets", "labels/tickets", "logs/returns", "logs/risk", "labels/risk"):
         (folder / name).mkdir(parents=True)
     # The optional inputs draw from a stream of their own, so that changing them moves no incident.
     random, extra = np.random.default_rng(SEED), np.random.default_rng(SEED + 1)
@@ -62,6 +62,7 @@ def write_shop(folder: Path) -> Path:
     _write_products(folder, random, extra, days)
     _write_tickets(folder, random, extra, days)
     _write_returns(folder, random, days)
+    _write_risk(folder, np.random.default_rng(SEED + 2), days)
     settings = SETTINGS.read_text(encoding="utf-8").replace("EMBEDDED_FROM", str(days[EMBEDDED_FROM]))
     config.write_text(settings, encoding="utf-8")
     return config
@@ -160,10 +161,7 @@ def _write_tickets(folder: Path, random: np.random.Generator, extra: np.random.G
             for version, errors in versions.items()
         ]
         pd.concat(scored).drop(columns="true_label").to_csv(folder / f"logs/tickets/{day}.csv", index=False)
-    given = pd.concat(labels)
-    for when, batch in given.groupby(given["labeled_at"].dt.date):
-        if when in days:
-            batch.to_csv(folder / f"labels/tickets/{when}.csv", index=False)
+    _write_labels(folder / "labels/tickets", pd.concat(labels), days)
 
 
 def _write_returns(folder: Path, random: np.random.Generator, days: list[date]) -> None:
@@ -173,3 +171,23 @@ def _write_returns(folder: Path, random: np.random.Generator, days: list[date]) 
         log = _truth(random, classes, day, number, 1200)
         log["predicted_label"] = _predict(random, classes, RETURNS, log["true_label"])
         log.to_json(folder / f"logs/returns/{day}.jsonl", orient="records", lines=True, date_format="iso")
+
+
+def _write_risk(folder: Path, random: np.random.Generator, days: list[date]) -> None:
+    chargebacks, share, separation = [], 0.02, 3.2
+    for number, day in enumerate(days):
+        log = _truth(random, {"fraud": (share, 0, ""), "legitimate": (1 - share, 0, "")}, day, number, 3000)
+        is_fraud = log["true_label"] == "fraud"
+        # These are the true log-odds, so the score is calibrated.
+        evidence = separation * random.normal(separation * (is_fraud - 0.5)) + np.log(share / (1 - share))
+        log["fraud_score"] = 1 / (1 + np.exp(-evidence))
+        log.drop(columns="true_label").to_parquet(folder / f"logs/risk/{day}.parquet", index=False)
+        wait = pd.to_timedelta(random.integers(86_400, 10 * 86_400, len(log)), "s")
+        chargebacks.append(log[["prediction_id", "true_label"]].assign(labeled_at=log["predicted_at"] + wait)[is_fraud])
+    _write_labels(folder / "labels/risk", pd.concat(chargebacks), days)
+
+
+def _write_labels(folder: Path, given: pd.DataFrame, days: list[date]) -> None:
+    for when, batch in given.groupby(given["labeled_at"].dt.date):
+        if when in days:
+            batch.to_csv(folder / f"{when}.csv", index=False)

@@ -32,7 +32,7 @@ class Verdict:
     def changed_days(self) -> Iterator[Row]:
         """For dbt's lookup. A day that only the ledger has may lack a segment."""
         delivery, name = self.delivery, self.delivery.selection.name
-        numbered = slots(delivery.selection.log.model)
+        numbered = slots(delivery.selection.log)
         for day in delivery.stale.keys() - self.faults.keys():
             known = delivery.history.days.get(day, Day(day)).segments
             segments = {
@@ -130,7 +130,7 @@ def _label_faults(run: Run, name: str, days: list[date]) -> dict[date, Fault]:
     counted = f"(select * from int_counted_cells where {engine.of_model(name)} and status = 'counted')"
     stored = known_labels(engine, name, days)
     faults = label_faults(engine, engine.to_workbench(sides(counted)), run.scheme(name), stored, model.accept_days)
-    for slot, segment in slots(model)["segment"].items():
+    for slot, segment in slots(run.logs[name])["segment"].items():
         for row in engine.rows(f"select day, count(distinct {slot}) as size from {counted} as cells group by day"):
             if cause := too_many_values(segment, row["size"]):
                 faults[row["day"]] = Fault("rows", cause)

@@ -7,7 +7,7 @@ from evaluators.config.project import Model
 from evaluators.errors import InputError
 from evaluators.fingerprint import fingerprint
 from evaluators.ingest.history import Extent, History, reading_of
-from evaluators.ingest.inputs import open_labels, open_log
+from evaluators.ingest.inputs import open_labels, reopen_log
 from evaluators.ingest.late_labels import read_labels_again, record_labels
 from evaluators.ingest.ledger import Ledger
 from evaluators.ingest.selection import Selection
@@ -39,7 +39,7 @@ def spelling_fingerprint(scheme: Scheme) -> str:
 def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
     model, zone = run.project.models[name], run.project.timezone
     judging = fingerprint(spelling_fingerprint(run.scheme(name)), model.accept_days)
-    log = run.logs[name] = open_log(run, model, extras=model.review_columns)
+    log = run.logs[name] = reopen_log(run, name, model.review_columns)
     labels, history = open_labels(run, name), History(run.engine, name)
     source = survey(run, log, history, reads_whole)
     marks, memos = Marks(run.engine, name, "count"), Memos(run.engine, name)
@@ -53,12 +53,15 @@ def plan_delivery(run: Run, name: str, reads_whole: bool) -> Delivery:
     if run.full_refresh:
         marks.reopen(wanted)
     # Whether a day's labels make sense depends on the settings and on the other days.
-    is_changed = memos.get("judged with") != judging or marks.stale(_matured(wanted, model, run.today))
+    is_rejudged = memos.get("judged with") != judging
+    is_changed = is_rejudged or marks.stale(_matured(wanted, model, run.today))
     marks.reopen(
         day.day
         for day in history.days.values()
         if (day.blame in ("predictions", "truth") and is_changed) or (day.blame == "loss" and day.day in wanted)
     )
+    if model.has_scores and is_rejudged:  # whether a scored row is of a class is settled as it is counted
+        marks.reopen(day.day for day in history.days.values() if day.state != "frozen")
     memos.set("judged with", judging)
 
     ledger = Ledger(run, name, marks) if labels else None

@@ -97,7 +97,7 @@ class Day:
         then, now = json.loads(self.reading or "{}"), json.loads(reading_of(model, zone))
         kept = {
             "timezone": f"it keeps the time zone {then.get('timezone')}",
-            "columns": "it keeps the earlier columns, filter and loss tiers",
+            "columns": "it keeps the earlier columns, filter, loss tiers and settings for scores",
         }
         return [text for name, text in kept.items() if then and then[name] != now[name]]
 
@@ -112,7 +112,8 @@ class Day:
 
 def reading_of(model: Model, zone: str) -> str:
     """The settings that can only be applied to rows, not to cells."""
-    columns = fingerprint(model.columns, model.filter, model.loss_tiers)
+    scoring = [model.positive, model.threshold, model.top_k, model.probability_labels] if model.has_scores else []
+    columns = fingerprint(model.columns, model.filter, model.loss_tiers, *scoring)
     return json.dumps({"timezone": zone, "segments": sorted(model.segments), "columns": columns})
 
 

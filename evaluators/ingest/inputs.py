@@ -1,5 +1,6 @@
 """Opening a model's log and labels, wherever the settings say they are."""
 
+import json
 from collections.abc import Sequence
 
 from evaluators.config import project as settings
@@ -10,7 +11,10 @@ from evaluators.sources.files import FileReader
 from evaluators.sources.formats import find_files
 from evaluators.sources.log import Log, optional_columns
 from evaluators.sources.source import FileSource, Source, duckdb_table
+from evaluators.state.marks import Memos
 from evaluators.state.run import CLOCK_SLACK, Run, wall_clock
+
+_SCORE_NAMES = "scored classes"
 
 
 def open_source(run: Run, where: settings.Source, model: Model) -> Source:
@@ -31,6 +35,27 @@ def open_log(run: Run, model: Model, zone: str | None = None, extras: Sequence[s
         raise InputError(f"No file matches '{source.name}' (looked in {run.project.root}). Check `predictions`.")
     zone = zone or run.project.timezone
     return Log(source, model, zone, wall_clock(zone) + CLOCK_SLACK, extras)
+
+
+def reopen_log(run: Run, name: str, extras: Sequence[str]) -> Log:
+    """With the classes that earlier runs found scores for, since this one may not open those files."""
+    log = open_log(run, run.project.models[name], extras=extras)
+    log.score_names = stored_score_names(run, name)
+    return log
+
+
+def stored_score_names(run: Run, name: str) -> list[str]:
+    found_with, names = json.loads(Memos(run.engine, name).get(_SCORE_NAMES) or "[null, []]")
+    return list(names) if found_with == _score_settings(run.project.models[name]) else []
+
+
+def store_score_names(memos: Memos, log: Log) -> None:
+    if log.model.score_role:
+        memos.set(_SCORE_NAMES, json.dumps([_score_settings(log.model), log.score_names]))
+
+
+def _score_settings(model: Model) -> list[object]:
+    return [model.score_role, model.column(model.score_role or ""), model.probability_labels]
 
 
 def in_engine(run: Run, source: Source, query: str) -> str:

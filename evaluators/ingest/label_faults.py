@@ -117,13 +117,16 @@ def _take_sets_apart(engine: Engine, scheme: Scheme) -> dict[date, Fault]:
 def _resolve(engine: Engine, scheme: Scheme, stored: Vocabulary) -> Vocabulary:
     """Fill `readings`, and give all labels. Of a column of ids or scores, each day's commonest are enough."""
     run, most = engine.workbench.execute, 4 * MAX_CLASSES
-    found = run(f"select distinct side, written from said where written is not null limit {most + 1}").fetchall()
+    sizes = "select side, written, sum(row_count) from ({}) where written is not null group by all limit {}".format
+    found = run(sizes("from said", most + 1)).fetchall()
     if len(found) > most:
         commonest = "row_number() over (partition by day, side order by row_count desc, written) <= 1000"
-        found = run(f"select distinct side, written from said where written is not null qualify {commonest}").fetchall()
-    written = stored | Vocabulary(*({text: 1 for own, text in found if own == side} for side in ("true", "predicted")))
+        found = run(sizes(f"from said qualify {commonest}", "all")).fetchall()
+    written = stored | Vocabulary(
+        *({text: n for own, text, n in found if own == side} for side in ("true", "predicted"))
+    )
     rules = scheme.with_merges(written).rules
-    labels = {text: label for text in {text for _, text in found} if (label := rules.resolve(text)) is not None}
+    labels = {text: label for text in {text for _, text, _ in found} if (label := rules.resolve(text)) is not None}
     rows = [{"written": text, "label": label, "is_doubtful": is_doubtful(label)} for text, label in labels.items()]
     put(engine.workbench, _READINGS, rows)
     return rules.resolve_all(written)

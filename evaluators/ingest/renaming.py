@@ -13,8 +13,8 @@ from evaluators.warehouse.engines.base import Engine, ledger_table, own_tables
 
 # All else is made again from these. `history` goes last: until it has moved, the next run starts over.
 _MOVED = (
-    *("memos", "marks", "parts", "raw_cells", "measure_sums", "rejected_rows", "late_labels", "notifications"),
-    *("discovery_searches", "discovery_sightings", "discovery_members", "runs", "history"),
+    *("memos", "marks", "parts", "raw_cells", "raw_score_cells", "measure_sums", "rejected_rows", "late_labels"),
+    *("notifications", "discovery_searches", "discovery_sightings", "discovery_members", "runs", "history"),
 )
 
 

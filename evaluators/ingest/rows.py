@@ -4,23 +4,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 
-from evaluators.config.project import Model
 from evaluators.ingest.history import History, extents, stored_parts
-from evaluators.ingest.inputs import open_log
+from evaluators.ingest.inputs import reopen_log
 from evaluators.ingest.ledger import Ledger
 from evaluators.ingest.repeats import find_repeats
 from evaluators.ingest.selection import Selection
 from evaluators.sources.fields import select_list, with_default_label
-from evaluators.sources.log import field_name
-from evaluators.sql.templates import Vars, render
+from evaluators.sources.log import Log, field_name
+from evaluators.sql.templates import Vars, inlined
 from evaluators.state.marks import Marks
 from evaluators.state.run import Run
 from evaluators.warehouse.engines.base import blank_log_views
 
 
-def slots(model: Model, extras: Sequence[str] = ()) -> dict[str, dict[str, str]]:
+def slots(log: Log, extras: Sequence[str] = ()) -> dict[str, dict[str, str]]:
     """The numbered columns of `log_rows`, by family, each with the user's name for it."""
-    families = {"segment": model.segments, "measure": list(model.measures), "extra": extras}
+    families = {"segment": log.model.segments, "measure": list(log.model.measures), "extra": extras}
+    families |= {"score": log.score_names, "ranked": log.ranks}
     return {
         family: {f"{family}_{place}": name for place, name in enumerate(names, start=1)}
         for family, names in families.items()
@@ -31,8 +31,8 @@ def slots(model: Model, extras: Sequence[str] = ()) -> dict[str, dict[str, str]]
 def exposed(run: Run, selections: Sequence[Selection], with_ids: bool = False) -> Iterator[Vars]:
     """Make `log_rows`, `log_labels` and `repeated_keys` hold these days. Yields what dbt is to know of them."""
     engine = run.engine
-    own = [slots(selection.log.model, selection.extras) for selection in selections]
-    numbered = sorted({slot for families in own for family in families.values() for slot in family})
+    own = [slots(selection.log, selection.extras) for selection in selections]
+    numbered = sorted({slot for families in own for family in families.values() for slot in family}, key=_by_number)
     try:
         engine.replace("repeated_keys", "true")
         views = [_log_rows(run, s, families, numbered, with_ids) for s, families in zip(selections, own, strict=True)]
@@ -52,10 +52,17 @@ def predictions(run: Run, name: str, days: Sequence[date], extras: Sequence[str]
     It is stg_predictions for these days. Frozen and quarantined days give no rows, and days that
     only the ledger still has give no extras.
     """
+    selection = stored_selection(run, name, days, extras)
+    with selection.log.source.errors(), exposed(run, [selection], with_ids=True) as variables:
+        staged = inlined("stg_predictions", run.engine.kind, variables)
+        yield f"(select * from ({staged}) as staged where status = 'counted')"
+
+
+def stored_selection(run: Run, name: str, days: Sequence[date], extras: Sequence[str] = ()) -> Selection:
     model, history = run.project.models[name], History(run.engine, name)
     log, parts = run.logs.get(name), stored_parts(run.engine, name)
     if log is None or not set(extras) <= set(log.extras):
-        log = open_log(run, model, extras=extras)
+        log = reopen_log(run, name, extras)
     for part in parts:
         if part.broken_lines:
             log.source.forgive(part.part)
@@ -70,11 +77,11 @@ def predictions(run: Run, name: str, days: Sequence[date], extras: Sequence[str]
     # What this run has just counted needs no second search. At any other time the log may have changed.
     may_repeat = name not in run.logs or any(day.rows_duplicate or day.day > run.through for day in known)
     labels = ledger.labels_for(sizes) if ledger else None
-    selection = Selection(name, log, sizes, live if extras or not ledger else {}, labels, extras, may_repeat)
-    with log.source.errors(), exposed(run, [selection], with_ids=True) as variables:
-        kind = run.engine.kind
-        staged = render("stg_predictions", kind, variables, ref=lambda _, model_name: f"({render(model_name, kind)})")
-        yield f"(select * from ({staged}) as staged where status = 'counted')"
+    return Selection(name, log, sizes, live if extras or not ledger else {}, labels, extras, may_repeat)
+
+
+def _by_number(slot: str) -> tuple[int, str]:
+    return len(slot), slot
 
 
 def _log_rows(
@@ -100,7 +107,10 @@ def _log_rows(
         # Where ids change nothing, leaving them out spares the scan its widest column.
         "prediction_id": "prediction_id" if needs_ids else null(engine.string),
         "row_key": row_key or null("bigint"),
-        **{s: names.get(s, null(engine.double if s.startswith("measure") else engine.string)) for s in numbered},
+        **{
+            s: names.get(s, null(engine.double if s.startswith(("measure", "score")) else engine.string))
+            for s in numbered
+        },
     }
     holds = {
         "repeats": row_key,

@@ -16,7 +16,7 @@ from evaluators.fingerprint import fingerprint
 from evaluators.ingest.expiry import moved_pieces, settle, unplace
 from evaluators.ingest.findings import report_quarantine, report_source
 from evaluators.ingest.history import NOTHING, Day, Extent, History, by_day, extents, stored_parts
-from evaluators.ingest.inputs import open_log
+from evaluators.ingest.inputs import open_log, store_score_names
 from evaluators.ingest.rejections import keep_rejected_rows
 from evaluators.ingest.selection import log_rows
 from evaluators.sources.log import Log, optional_columns
@@ -44,6 +44,7 @@ def survey(run: Run, log: Log, history: History, reads_whole: bool) -> dict[date
     held = {day.day for day in history.counted if day.fault}
     with log.source.errors():
         after = _resurvey(run, log, before, is_afresh, reads_whole)
+        store_score_names(memos, log)
         source, moved = extents(after), moved_pieces(before, after)
         if (earlier := memos.get("placed with")) not in (None, placing):
             # Whether a day has lost rows can only be told by placing them as they were placed before.
@@ -119,7 +120,16 @@ def with_copies(log: Log, parts: list[PartDay], touched: set[date | None]) -> li
 
 def _as_before(run: Run, model: Model, placing: dict[str, object]) -> Log:
     zone = str(placing.pop("zone"))
-    return open_log(run, replace(model, **placing, loss_tiers=[], class_weights={}, primary_average="macro"), zone)  # type: ignore[arg-type]
+    # Settings that need some column may not fit the earlier ones.
+    plain: Row = {
+        "loss_tiers": [],
+        "class_weights": {},
+        "primary_average": None,
+        "top_k": None,
+        "probability_labels": None,
+    }
+    threshold = model.threshold if placing["columns"] == model.columns else None
+    return open_log(run, replace(model, **placing, **plain, threshold=threshold), zone)  # type: ignore[arg-type]
 
 
 def _new_rows(run: Run, name: str, log: Log, day: Day, now: Extent) -> int:

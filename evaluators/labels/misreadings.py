@@ -6,14 +6,13 @@ from collections.abc import Collection, Mapping
 from evaluators.errors import InputError, listing
 from evaluators.labels.rules import LabelRules, Vocabulary
 from evaluators.labels.sets import NESTED, is_object
+from evaluators.labels.spellings import NULL_LIKE
 
 MAX_CLASSES = 50_000
 # From this many rows on, a model that says several things and is never right is not just a bad one.
 DISJOINT_ROWS = 100
 # Labels are a mere handful when they are this few, and this small a share of the rows.
 HANDFUL_ROWS, HANDFUL_SHARE = 20, 0.02
-# Weka writes 1:? and PyTorch -100.
-_NULL_LIKE = re.compile(r"#?n/?a|<na>|none|null|nan|\\n|(\d+:)?\?|-|-100|pending|unlabell?ed", re.IGNORECASE)
 _FRACTION = re.compile(r"0?[.,]\d+|\d(\.\d+)?[eE]-\d+")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 # Its brackets match, unlike those of an interval such as (0, 40].
@@ -28,7 +27,7 @@ def looks_like_list(text: str) -> bool:
 
 def is_doubtful(label: str) -> bool:
     """`check_labels` refuses only such labels, or a side whose rows mostly have labels that the other lacks."""
-    return bool(_FRACTION.search(label) or _LIST.fullmatch(label)) or bool(_NULL_LIKE.fullmatch(label))
+    return bool(_FRACTION.search(label) or _LIST.fullmatch(label)) or bool(NULL_LIKE.fullmatch(label))
 
 
 def check_labels(rules: LabelRules, new: Vocabulary, known: Vocabulary) -> None:
@@ -36,7 +35,7 @@ def check_labels(rules: LabelRules, new: Vocabulary, known: Vocabulary) -> None:
     for side, counts, other in (("predicted", new.predicted, known.true), ("true", new.true, known.predicted)):
         _check_kind(rules, side, counts, other)
     strangers = new.true.keys() - known.predicted.keys() - rules.declared
-    unclear = sorted(label for label in strangers if _NULL_LIKE.fullmatch(label))
+    unclear = sorted(label for label in strangers if NULL_LIKE.fullmatch(label))
     if unclear and rules.options.null_values is None:
         raise InputError(
             f"The true label {listing(unclear)} is never predicted, so it may mean 'no label yet'. "
@@ -58,14 +57,14 @@ def _check_kind(rules: LabelRules, side: str, counts: Mapping[str, int], other: 
     are_numbers = fractions and other and all(map(_NUMBER.fullmatch, counts))
     if is_mostly_scores or (are_numbers and not any(map(_FRACTION.search, other))):
         raise InputError(
-            f"The {side} labels look like probabilities ({listing(scores or fractions, 3)}), which cannot be scored. "
-            "Give the class that the model chose: the argmax, or the score after a threshold."
+            f"The {side} labels look like probabilities ({listing(scores or fractions, 3)}), and not like classes. "
+            "Name that column as the score (--score, or y_score=), or give the class that the model chose."
         )
     ranks = [label for label in counts if label.isdecimal() and label not in other and label not in rules.declared]
     if set(other) == {"0", "1"} and len(ranks) > 2 and sum(counts[label] for label in ranks) > half and side != "true":
         raise InputError(
             f"The predicted labels look like scores ({listing(ranks, 3)}), where the truth is 0 or 1. "
-            "Give the class that the model chose: the score after a threshold."
+            "Name that column as the score (--score), with a threshold (--threshold)."
         )
     lists = [label for label in doubtful if looks_like_list(label)]
     if sum(counts[label] for label in lists) > half and not rules.options.is_multilabel:

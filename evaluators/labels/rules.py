@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from evaluators.config.options import Options
-from evaluators.labels.spellings import label_merges
+from evaluators.labels.spellings import NULL_LIKE, label_merges
 
 # No-break and zero-width spaces come along with pasted text, as do NULs and a terminal's colours. None can be seen.
 _PASTED = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff\0")
@@ -55,7 +55,16 @@ class LabelRules:
         return fits[0] if len(fits) == 1 else self._merges.get(label, label) or None
 
     def find_merges(self, resolved: Vocabulary) -> dict[str, str]:
-        return label_merges(resolved.true, resolved.predicted, self.declared.union(self._renamed.values()))
+        merges = label_merges(resolved.true, resolved.predicted, self.declared.union(self._renamed.values()))
+        if (negative := normalise(self.options.negative)) not in resolved.predicted:
+            return merges
+        # The class under a threshold has no name in the log. It is the commonest of the other true labels.
+        positive, others = self.resolve(str(self.options.positive)), Counter[str]()
+        for label, rows in resolved.true.items():
+            if merges.get(label, label) != merges.get(positive or "", positive) and not NULL_LIKE.fullmatch(label):
+                others[merges.get(label, label)] += rows
+        named = max(others, key=lambda label: (label in resolved.predicted, others[label], label), default=negative)
+        return merges | ({negative: named} if named != negative else {})
 
     def resolve_all(self, written: Vocabulary) -> Vocabulary:
         return Vocabulary(self.resolve_counts(written.true), self.resolve_counts(written.predicted))

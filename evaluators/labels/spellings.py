@@ -1,5 +1,6 @@
 """Names that are written in two ways and mean one thing."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -7,6 +8,8 @@ from collections.abc import Collection, Iterable, Mapping
 from evaluators.errors import listing
 
 _DIGITS = {"false": "0", "true": "1"}
+# Weka writes 1:? and PyTorch -100.
+NULL_LIKE = re.compile(r"#?n/?a|<na>|none|null|nan|\\n|(\d+:)?\?|-|-100|pending|unlabell?ed", re.IGNORECASE)
 
 
 def look_alikes(names: Iterable[str]) -> list[list[str]]:
@@ -49,6 +52,16 @@ def _truth_values(labels: set[str], named: Collection[str]) -> dict[str, str]:
     if words.keys().isdisjoint(named):
         return words
     return {digit: word for word, digit in words.items() if digit in numbers and digit not in named}
+
+
+def same_class(name: str, labels: Collection[str]) -> str | None:
+    """The one label that a setting or a column's name stands for. A column cannot keep every space and sign."""
+
+    def bare(text: str) -> str:
+        return _DIGITS.get(_folded(text)) or re.sub(r"(?<=.)[\W_]", "", _folded(text))
+
+    fits = [name] if name in labels else [label for label in labels if bare(label) == bare(name)]
+    return fits[0] if len(fits) == 1 else None
 
 
 def value_merges(rows: Mapping[str, float]) -> dict[str, str]:

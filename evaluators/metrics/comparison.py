@@ -61,6 +61,8 @@ class VersionComparison:
     decided_by: str
     averages: list[Difference]
     classes: list[Difference]
+    # Where the model has a score for its classes.
+    roc_auc: Difference | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -68,7 +70,7 @@ class VersionComparison:
 
     @property
     def is_regression(self) -> bool:
-        return "worse" in (self.verdict, *(difference.verdict for difference in self.classes))
+        return "worse" in (self.verdict, *(own.verdict for own in [*self.classes, self.roc_auc] if own))
 
     def to_dict(self) -> dict[str, Any]:
         return {"verdict": self.verdict, "is_regression": self.is_regression} | asdict(self)
@@ -119,15 +121,18 @@ def differences(cells: Sequence[Cell], scheme: Scheme, known: Vocabulary) -> tup
     for name in (name for name in AVERAGES if (name, "a") in averages and (name, "b") in averages):
         slopes = {side: [column(side, f"{name}_per_{count}") for count in ("tp", "fp", "fn")] for side in SIDES}
         variance = squares @ influence(slopes).sum(axis=1) ** 2 + one_row * _unseen(slopes).sum() / 2
-        by_average.append(_difference(name, averages[name, "a"], averages[name, "b"], variance, 1))
+        by_average.append(difference(name, averages[name, "a"], averages[name, "b"], variance, 1))
 
     scores, sizes = ({side: column(side, name) for side in SIDES} for name in ("f1", "size"))
     slopes = {s: [divide(2 * (1 - scores[s]), sizes[s]), *[divide(-scores[s], sizes[s])] * 2] for s in SIDES}
     variances = squares @ influence(slopes).power(2) + one_row * _unseen(slopes)
     by_class = [
-        _difference(label, scores["a"][place], scores["b"][place], variances[place], len(labels))
+        difference(label, scores["a"][place], scores["b"][place], variances[place], len(labels))
         for place, label in enumerate(labels)
     ]
+    if scheme.options.positive and (positive := scheme.class_of(scheme.options.positive, labels)) in labels:
+        place = labels.index(positive)
+        by_average.insert(0, difference("binary", scores["a"][place], scores["b"][place], variances[place], 1))
     return by_average, sorted(by_class, key=lambda found: (found.upper is None, found.upper, found.name))
 
 
@@ -164,7 +169,7 @@ def _outcomes(
     return outcomes
 
 
-def _difference(name: str, a: float | None, b: float | None, variance: float, tests: int) -> Difference:
+def difference(name: str, a: float | None, b: float | None, variance: float, tests: int) -> Difference:
     a, b = (None if score is None or np.isnan(score) else float(score) for score in (a, b))
     if a is None or b is None:
         return Difference(name, a, b, None, None, None, "cannot tell")

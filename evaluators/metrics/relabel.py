@@ -95,14 +95,17 @@ class Relabelling:
 
     def lookups(self, scheme: Scheme, slicing: Slicing, dictionary: Dictionary) -> dict[str, str]:
         """Queries for the model's rows of `spellings` and `slices`."""
+        spellings, model = self.spellings(slicing.model_name, scheme, dictionary), {"model_name": slicing.model_name}
+        slices = (model | row for row in self._slices(scheme, slicing, dictionary))
+        return {"spellings": spellings, "slices": schemas(KERNEL_INPUTS)["slices"].select_in_duckdb(slices)}
+
+    def spellings(self, model_name: str, scheme: Scheme, dictionary: Dictionary) -> str:
         check_size(self.vocabulary.labels)
-        found = {"spellings": self._spellings(scheme, dictionary), "slices": self._slices(scheme, slicing, dictionary)}
-        model = {"model_name": slicing.model_name}
-        queries = {n: schemas(KERNEL_INPUTS)[n].select_in_duckdb(model | row for row in found[n]) for n in found}
+        rows = ({"model_name": model_name} | row for row in self._spellings(scheme, dictionary))
+        query = schemas(KERNEL_INPUTS)["spellings"].select_in_duckdb(rows)
         if scheme.options.is_multilabel:
-            names = {"model_name": DUCKDB.quote(slicing.model_name), "depth": scheme.depth}
-            queries["spellings"] = render("set_spellings", members=queries["spellings"], **names)
-        return queries
+            return render("set_spellings", members=query, model_name=DUCKDB.quote(model_name), depth=scheme.depth)
+        return query
 
     def _spellings(self, scheme: Scheme, dictionary: Dictionary) -> Iterator[Row]:
         for written, label in self.readings.items():

@@ -1,6 +1,6 @@
 """All that decides a model's scores, apart from its rows."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from evaluators.errors import InputError, listing, suggestion
 from evaluators.fingerprint import fingerprint
 from evaluators.labels.reference import Reference
 from evaluators.labels.rules import LabelRules, Vocabulary
-from evaluators.labels.spellings import label_finding
+from evaluators.labels.spellings import label_finding, same_class
 from evaluators.labels.taxonomy import Taxonomy
 from evaluators.metrics.explainable import coverage_finding, trust_finding
 
@@ -82,6 +82,24 @@ class Scheme:
         taxonomy = self.taxonomy
         return max((len(taxonomy.path(label)) for label in labels), default=1) if taxonomy else 0
 
+    def class_of(self, name: str, labels: Collection[str]) -> str:
+        """The class that a setting or a column of probabilities names, though it may not have occurred yet."""
+        label = self.rules.resolve(name) or name
+        return same_class(label, {*labels, *self.rules.declared}) or label
+
+    def check_positive(self, vocabulary: Vocabulary) -> None:
+        """Labels that a threshold made have the positive class by construction, and show nothing."""
+        if not (positive := self.options.positive):
+            return
+        is_derived = self.options.negative in {*self.merges, *vocabulary.predicted}
+        labels = {*vocabulary.true, *self.rules.declared} | (set() if is_derived else vocabulary.labels)
+        if len(labels) > 1 and self.class_of(positive, vocabulary.labels) not in labels:
+            what = "positive_label is" if self.options.positive_label else "A score is taken to be of the class"
+            raise InputError(
+                f"{what} '{positive}', but the classes are {listing(sorted(labels))}.{suggestion(positive, labels)} "
+                "Name the positive one with positive_label (--positive, or pos_label=)."
+            )
+
     def check_class_weights(self, labels: set[str]) -> None:
         classes = labels | self.rules.declared
         if unknown := sorted(self.class_weights.keys() - classes):
@@ -91,7 +109,8 @@ class Scheme:
             )
 
     def findings(self, labels: set[str]) -> dict[str, str | None]:
-        found = {"label_case": label_finding(labels, self.merges)}
+        spelled = {name: own for name, own in self.merges.items() if name != self.options.negative}
+        found = {"label_case": label_finding(labels, spelled)}
         if self.taxonomy:
             found["taxonomy_coverage"] = self.taxonomy.finding(labels)
         if isinstance(self._scores, str):

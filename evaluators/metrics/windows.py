@@ -98,13 +98,17 @@ class WindowPlan:
     ) -> None:
         """`labels` are the model's own, where the dictionary also holds those of other models."""
         labels = {*(labels or self._dictionary.classes), *scheme.rules.declared}
-        shared = {"model_name": model_name, "primary_average": primary, **window_settings(scheme)}
+        shared = {"model_name": model_name, "primary_average": primary, **_window_settings(scheme)}
+        if positive := scheme.options.positive:
+            shared["positive_class"] = self._dictionary.class_id(scheme.class_of(positive, labels))
         needs = {
             "business": shared["business_basis"],
             "dynamic": any(window.classes.dynamic for window in windows),
             "explainable": any(window.classes.explainability for window in windows),
             "level": scheme.taxonomy,
             "multilabel": scheme.options.is_multilabel,
+            "binary": positive,
+            "confidence": scheme.options.score_role in ("confidence", "probabilities"),
         }
         self.holds |= {name for name, is_needed in needs.items() if is_needed}
         self.tables["windows"] += [
@@ -132,7 +136,7 @@ class WindowPlan:
         return self._list_ids[key]
 
 
-def window_settings(scheme: Scheme) -> dict[str, object]:
+def _window_settings(scheme: Scheme) -> dict[str, object]:
     options = scheme.options
     return {
         "depth": scheme.depth,

@@ -73,6 +73,7 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
     from evaluators.alerts.rules.moves import vanished_labels
     from evaluators.quality import checks
     from evaluators.quality.overfitting import overfitting
+    from evaluators.quality.scores import score_checks
     from evaluators.warehouse.class_days import load_class_days, slice_ids
 
     engine, model, scheme, of_model = run.engine, run.project.models[name], run.scheme(name), run.engine.of_model(name)
@@ -90,6 +91,8 @@ def _checks(run: Run, name: str) -> Iterator["Check"]:
     yield checks.freshness(logged[-1], overdue_from(logged, model.checks.max_age_days), run.through)
     yield from checks.label_checks(history, scheme, vanished_labels(history, model.alerts.threshold("share_shift")))
     yield from checks.distribution_checks(history, scheme, drift, model.checks)
+    if model.score_role:
+        yield from score_checks(run, name, volumes, last)
     for topic, text in (scheme.findings(set(history.labels)) | Memos(engine, name).findings).items():
         yield checks.finding(topic, "findings", last, text, "critical" if topic in SET_ASIDE else "warning")
     merges = json.loads(Memos(engine, name).get(SEGMENT_MERGES) or "{}")

@@ -11,16 +11,16 @@ from evaluators.fingerprint import fingerprint
 from evaluators.ingest.delivery import spelling_fingerprint
 from evaluators.ingest.history import History
 from evaluators.ingest.label_faults import known_labels, stored_faults
-from evaluators.labels.ids import Dictionary
 from evaluators.labels.rules import Vocabulary
 from evaluators.metrics.relabel import Relabelling, Slicing, read_vocabulary, segment_merges, segment_sizes
+from evaluators.metrics.score_lookups import scored_classes
 from evaluators.sql.schemas import Row, changed_day
 from evaluators.sql.workbench import fetch
 from evaluators.state.building import together_or_alone
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse import dbt
-from evaluators.warehouse.engines.base import Engine
+from evaluators.warehouse.dictionary import load_dictionary, save_dictionary
 
 logger = logging.getLogger("classwatch")
 SEGMENT_MERGES = "merged segment values"
@@ -36,25 +36,14 @@ def relabel(run: Run) -> None:
 def _build(run: Run, changes: dict[str, dict[date, str | None]], names: Sequence[str]) -> None:
     days = [changed_day(name, day, mark and "*") for name in names for day, mark in changes[name].items()]
     run.engine.write("changed_days", "true", days)
-    holds = ["multilabel"] if any(run.project.models[name].is_multilabel for name in names) else []
-    dbt.build(
-        run.engine,
-        run.project.work_folder,
-        ["changed_cells", "cells", "row_totals", *(["set_outcomes"] if holds else [])],
-        {"classwatch_holds": holds},
-    )
+    models, selectors = [run.project.models[name] for name in names], ["changed_cells", "cells", "row_totals"]
+    holds = ["multilabel"] if any(model.is_multilabel for model in models) else []
+    selectors += ["set_outcomes"] if holds else []
+    if len(dbt.empty(run.engine, ["raw_score_cells", "score_cells"], names)) < 2:
+        selectors.append("score_cells")
+    dbt.build(run.engine, run.project.work_folder, selectors, {"classwatch_holds": holds})
     for name in names:
         Marks(run.engine, name, "relabel").finish(changes[name], run.id)
-
-
-def load_dictionary(engine: Engine) -> Dictionary:
-    return Dictionary(engine.rows("select * from classes"), engine.rows("select * from series"))
-
-
-def save_dictionary(engine: Engine, dictionary: Dictionary) -> None:
-    for table, rows in dictionary.take_added().items():
-        if rows:
-            engine.write(table, "false", rows)
 
 
 def _relabel(run: Run, name: str) -> dict[date, str | None]:
@@ -103,6 +92,10 @@ def _relabel(run: Run, name: str) -> dict[date, str | None]:
         dictionary = load_dictionary(engine)
         for table, query in relabelling.lookups(scheme, slicing, dictionary).items():
             engine.replace(table, engine.of_model(name), f"select * from {engine.from_workbench(query)} as given")
+        scored = engine.rows(f"select distinct label from raw_score_cells where {present} and kind <> 'fault'")
+        if written := [row["label"] for row in scored]:
+            classes = scored_classes(name, scheme, written, relabelling.vocabulary.labels, dictionary)
+            engine.write("scored_classes", engine.of_model(name), classes)
         save_dictionary(engine, dictionary)
         marks.begin(stale)
     return stale
@@ -140,6 +133,7 @@ def _learn_spellings(run: Run, name: str, raw: str, vocabulary: Vocabulary, slic
 
 
 def _volumes(run: Run, name: str, history: History) -> list[Row]:
+    model = run.project.models[name]
     rows: list[Row] = [
         {
             "model_name": name,
@@ -148,7 +142,8 @@ def _volumes(run: Run, name: str, history: History) -> list[Row]:
             "rows_duplicate": day.held_duplicates if day.fault else day.rows_duplicate,
             "rows_rejected": day.rows_rejected,
             "status": "quarantined" if day.fault else day.state,
-            "note": day.note(run.project.models[name], run.project.timezone),
+            "note": day.note(model, run.project.timezone),
+            "is_immature": bool(model.unlabeled and day.day > model.unlabeled.last_day(run.today)),
         }
         for day in history.counted
     ]

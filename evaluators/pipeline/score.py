@@ -19,16 +19,16 @@ from evaluators.metrics.windows import (
     WindowPlan,
     taxonomy_tables,
 )
-from evaluators.pipeline.relabel import load_dictionary, save_dictionary
 from evaluators.sql.schemas import Row, days_between
 from evaluators.state.building import together_or_alone
 from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse import dbt
+from evaluators.warehouse.dictionary import load_dictionary, save_dictionary
 from evaluators.warehouse.engines.base import Engine
 
 logger = logging.getLogger("classwatch")
-_SCORING = ("path:models/kernel", "int_class_days", "int_slice_summaries", "path:models/marts", "tag:nightly")
+_SCORING = ("kernel_matrices+", "path:models/marts", "tag:nightly")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,10 @@ def _score(run: Run, plans: list[Plan]) -> None:
         Memos(engine, plan.name).set("scored from", "")
         plan.marks.begin(plan.stale)
     holds = _hand_over(run, plans)
-    idle = [] if "level" in holds else dbt.empty(engine, ["fct_taxonomy_levels", "fct_taxonomy_metrics"])
+    names = [plan.name for plan in plans]
+    idle = [] if "level" in holds else dbt.empty(engine, ["fct_taxonomy_levels", "fct_taxonomy_metrics"], names)
+    if len(dbt.empty(engine, ["score_cells", "fct_probability_metrics"], names)) == 2:
+        idle.append("kernel_score_cells+")
     dbt.build(engine, run.project.work_folder, _SCORING, {"classwatch_holds": sorted(holds)}, idle)
     for plan in plans:
         with run.guard(plan.name):
@@ -97,8 +100,9 @@ def _plan(run: Run, name: str) -> Plan | None:
         return None
 
     class_days = _class_days(engine, name)
-    labels = known_labels(engine, name).labels
-    if labels:
+    vocabulary = known_labels(engine, name)
+    if labels := vocabulary.labels:
+        scheme.check_positive(vocabulary)
         scheme.check_class_weights(labels)
     pool = Pool(scheme, class_days, discovered)
     lists = ClassLists(scheme, pool)
@@ -153,7 +157,7 @@ def _hand_over(run: Run, plans: list[Plan]) -> set[str]:
     lookups: dict[str, list[Row]] = {"taxonomy_nodes": [], "taxonomy_levels": [], "restated_days": []}
     for plan in plans:
         lookups["restated_days"] += [{"model_name": plan.name, "day": day} for day in plan.stale]
-        primary = run.project.models[plan.name].primary_average
+        primary = run.project.models[plan.name].primary
         windows.add(plan.name, plan.scheme, primary, plan.windows, plan.labels)
         for table, rows in taxonomy_tables(plan.name, plan.scheme, plan.labels, dictionary):
             lookups[table] += rows

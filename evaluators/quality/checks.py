@@ -74,7 +74,9 @@ def volume_checks(volumes: list[Row], days: list[date], today: date, settings: C
         settings.max_volume_ratio,
         lambda day: f"{sizes[(day - days[0]).days]:,.0f} rows, where about {usual[day]:,.0f} are usual.",
     )
-    gaps = {day: 1 - row["label_coverage"] for day, row in dated.items() if row["label_coverage"] is not None}
+    # An immature day is meant to lack labels.
+    judged = {day: row for day, row in dated.items() if row["label_coverage"] is not None and not row["is_provisional"]}
+    gaps = {day: 1 - row["label_coverage"] for day, row in judged.items()}
     yield Check(
         "label_coverage",
         "share of rows without a label",

@@ -37,7 +37,7 @@ def start() -> None:
 
 
 def stop() -> None:
-    """It may still be loading, and has nothing to save."""
+    """A process that was never asked may still be loading, and has nothing to save."""
     for process in multiprocessing.active_children() if _started else ():
         process.kill()
     while _started:
@@ -48,7 +48,9 @@ def judge(bounds: Bounds, site: Path) -> Failures:
     """By the waiting process if there is one, and otherwise here."""
     for executor in _started:
         with suppress(BrokenExecutor):
-            return executor.submit(_judge, bounds, site).result()
+            failures = executor.submit(_judge, bounds, site).result()
+            _started.pop().shutdown(wait=False)
+            return failures
     return _judge(bounds, site)
 
 
@@ -69,3 +71,4 @@ def _load() -> None:
     from evaluators.quality import expectations
 
     expectations.load()
+    gc.freeze()  # or the process would look through all of its objects as it ends

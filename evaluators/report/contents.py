@@ -11,13 +11,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from evaluators.config.alerts import HEALTH_CHECKS
 from evaluators.scoring.evaluation import AVERAGE_ORDER
 from evaluators.sql.dialect import DUCKDB
-from evaluators.sql.schemas import SLICE_KEY, Row
+from evaluators.sql.schemas import SLICE_KEY, Row, mart_schemas
 from evaluators.sql.workbench import fetch
 
 PERIOD_DAYS = {"day": 1, "7d": 7, "28d": 28}
 VIEW_SECTIONS = (
     *("scorecard", "averages", "classes", "confusion", "shares", "drift"),
     *("levels", "nodes", "trends", "class_trends"),
+    *("probability", "ranking_trends", "curves", "calibration"),
 )
 MODEL_SECTIONS = (
     *("incidents", "alerts", "checks", "versions", "volume", "pool", "queue"),
@@ -94,6 +95,7 @@ def read_contents(
     marts: duckdb.DuckDBPyConnection, periods: Sequence[str] = tuple(PERIOD_DAYS), most_slices: int = 1
 ) -> list[ModelContents]:
     """Every model, the most worrying first."""
+    _fill_gaps(marts)
     windows = ", ".join(f"({DUCKDB.quote(period)}, {PERIOD_DAYS[period]})" for period in periods)
     marts.execute(
         "create or replace temp table report_views as "
@@ -120,6 +122,17 @@ def read_contents(
         for facts in query(marts, "models")
     ]
     return sorted(models, key=lambda model: not model.needs_attention)
+
+
+def _fill_gaps(marts: duckdb.DuckDBPyConnection) -> None:
+    """Marts that an earlier release published lack some tables and columns until the next run."""
+    listed = "select table_name, list(column_name), any_value(database_name) from duckdb_columns() group by table_name"
+    held = {name: (set(columns), database) for name, columns, database in marts.execute(listed).fetchall()}
+    for name, schema in mart_schemas().items():
+        columns, database = held.get(name, (set(), None))
+        if "dim_models" in held and not columns >= schema.columns.keys():
+            rows = f"from {DUCKDB.name(database)}.main.{name} union all by name " if database else ""
+            marts.execute(f"create temp view {name} as {rows}{schema.select([], DUCKDB)}")
 
 
 def _sql(name: str) -> str:

@@ -17,7 +17,7 @@ from evaluators.report.wording import (
     signed,
     where,
 )
-from evaluators.scoring.display import decimal
+from evaluators.scoring.display import decimal, f1_title, probability_line
 from evaluators.sql.schemas import Row
 
 ITEMS_SHOWN = 5
@@ -46,7 +46,9 @@ def _model(model: ModelContents) -> Iterator[str]:
     if model.facts["state"] == "blocked":
         yield "The figures here are its last good ones."
     yield (
-        _prose(model.facts["advice"]) if model.facts["advice"] and not model.facts["headline_day"] else _headline(week)
+        _prose(model.facts["advice"])
+        if model.facts["advice"] and not model.facts["headline_day"]
+        else _headline(week, model.facts["positive_label"])
     )
     lists = {
         "Open incidents": _incidents(model),
@@ -63,7 +65,7 @@ def _model(model: ModelContents) -> Iterator[str]:
             yield f"### {title}\n\n{items}"
 
 
-def _headline(week: View) -> str:
+def _headline(week: View, positive: str | None) -> str:
     card = week.scorecard
     opening = f"7 days to {week.key['period_end']}: {counted(card['rows_evaluated'] + card['rows_unlabeled'], 'row')}"
     if not week.sections["averages"]:
@@ -71,7 +73,8 @@ def _headline(week: View) -> str:
     lines = [f"{opening}, {percent(card['label_coverage'])} labelled.", ""]
     for row in week.sections["averages"]:
         change = "" if row["change"] is None else f" ({signed(row['change'])} on the week)"
-        lines.append(f"- {metric_title(row['average'])} F1 {decimal(row['f1'])}{change}")
+        lines.append(f"- {f1_title(row['average'], positive and _code(positive))} {decimal(row['f1'])}{change}")
+    lines += [f"- {probability_line(row)}" for row in week.sections["probability"][:1]]
     if card["weakest_class"] is not None:
         lines.append(f"- Weakest class: {_code(card['weakest_class'])}, F1 {decimal(card['weakest_f1'])}")
     return "\n".join(lines)

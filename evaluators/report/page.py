@@ -21,7 +21,7 @@ from evaluators.drafts import replacing
 from evaluators.report import wording
 from evaluators.report.contents import ModelContents, View, read_contents
 from evaluators.report.scored_file import as_marts
-from evaluators.scoring.display import amount, decimal
+from evaluators.scoring.display import amount, decimal, f1_title
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.sql.schemas import Row
 from evaluators.sql.workbench import fetch
@@ -29,7 +29,7 @@ from evaluators.sql.workbench import fetch
 # Shared among the models. With the charting library's 4.7 MB, the page stays under 10 MB.
 MOST_SLICES = 60
 MOST_SLICE_BYTES = 3_500_000
-SCRIPTS = ("dom.js", "charts.js", "trends.js", "scores.js", "labels.js", "address.js", "main.js")
+SCRIPTS = ("dom.js", "charts.js", "trends.js", "scores.js", "probabilities.js", "labels.js", "address.js", "main.js")
 _HERE = Path(__file__).parent
 
 
@@ -52,6 +52,7 @@ def _templates() -> Environment:
     formats = (
         amount,
         decimal,
+        f1_title,
         wording.percent,
         wording.signed,
         wording.counted,

@@ -10,19 +10,26 @@ _FROM_KERNEL = (
     *("fct_scorecard", "fct_metric_averages", "fct_class_metrics", "fct_confusion", "fct_class_distribution"),
     *("fct_taxonomy_levels", "fct_taxonomy_metrics"),
 )
+_FROM_SCORES = ("fct_probability_metrics", "fct_thresholds", "fct_calibration")
 
 
 def as_marts(result: Evaluation) -> duckdb.DuckDBPyConnection:
     """One model with one day. The marts that only a run can fill are empty."""
     kernel = result.kernel
+    kernel.hand_over({"day_volumes": []})
     for name, schema in mart_schemas().items():
-        if name in _FROM_KERNEL:
+        if name in _FROM_KERNEL or (name in _FROM_SCORES and result.probability_rows):
             kernel.build(name)
         else:
             put(kernel.connection, schema, [])
     (card,) = fetch(kernel.connection, "select model_name, primary_average, period_end from fct_scorecard limit 1")
     days = dict.fromkeys(("first_day", "last_day", "headline_day"), card.pop("period_end"))
-    facts = {"task": kernel.scheme.options.task, "state": "ok", "advice": result.advice}
+    facts = {
+        "task": kernel.scheme.options.task,
+        "state": "ok",
+        "advice": result.advice,
+        "positive_label": result.positive_label,
+    }
     put(kernel.connection, mart_schemas()["dim_models"], [card | days | facts])
     return kernel.connection
 

@@ -13,6 +13,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from evaluators.labels.ids import ALL
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.spreadsheet_text import defused
 from evaluators.sql.schemas import Row
@@ -61,11 +62,13 @@ def sections(result: Evaluation, most_classes: int | None = CLASSES_SHOWN) -> It
     }
     shown = ", ".join(f"{name} {decimal(value)}" for name, value in figures.items() if value is not None)
     yield Text(f"Rows: {rows}\n{shown}")
+    if result.probability_rows:
+        yield Text(probability_line(result.probability))
     if result.groups:
         yield _groups(result)
     yield table(
         ["all groups" if result.groups else "average", "precision", "recall", "F1", "95% interval"],
-        [[row["average"], *_scores(row)] for row in result.average_rows],
+        [[average_name(row["average"], result.positive_label), *_scores(row)] for row in result.average_rows],
     )
     classes = result.class_rows[:most_classes]
     yield table(
@@ -76,6 +79,8 @@ def sections(result: Evaluation, most_classes: int | None = CLASSES_SHOWN) -> It
         scores = [row["f1"] for row in rest if row["f1"] is not None]
         spread = f": F1 {min(scores):.3f} to {max(scores):.3f}, median {median(scores):.3f}" if scores else ""
         yield Text(f"{len(rest):,} more classes{spread}. --all, --format csv or .classes has them.")
+    if result.scored_class_rows[1:]:
+        yield _scored_classes(result.scored_class_rows[:most_classes])
     if result.level_rows:
         yield _levels(result)
     if any(row["is_low_support"] for row in [*classes, *result.average_rows]):
@@ -84,22 +89,55 @@ def sections(result: Evaluation, most_classes: int | None = CLASSES_SHOWN) -> It
         yield plain(note)
 
 
+def average_name(average: str, positive_label: str | None) -> str:
+    return f"binary ({positive_label})" if average == "binary" else average
+
+
+def f1_title(average: str, positive_label: str | None) -> str:
+    return f"F1 of {positive_label}" if average == "binary" else f"{average.replace('_', ' ').capitalize()} F1"
+
+
+def probability_line(model: Row) -> str:
+    """From the model's row of fct_probability_metrics."""
+    names = {"roc_auc": "ROC-AUC", "average_precision": "average precision", "log_loss": "log loss", "brier": "Brier"}
+    names |= {"ece": "calibration error", "top_k_accuracy": f"top-{model['top_k']} accuracy"}
+    bounds = {
+        n: f" ({model[f'{n}_lower']:.3f}-{model[f'{n}_upper']:.3f})" for n in list(names)[:2] if model[n] is not None
+    }
+    line = ", ".join(
+        f"{own} {decimal(model[n])}{bounds.get(n, '')}" for n, own in names.items() if model[n] is not None
+    )
+    return line[:1].upper() + line[1:]
+
+
+def _scored_classes(rows: list[Row]) -> Table:
+    names = {"roc_auc": "ROC-AUC", "average_precision": "avg. precision", "log_loss": "log loss", "ece": "calibration"}
+    names = {
+        n: own for n, own in (names | {"top_k_accuracy": "in top k"}).items() if any(r[n] is not None for r in rows)
+    }
+    return table(
+        ["class by its scores", *names.values()], [[r["label"], *(decimal(r[n]) for n in names)] for r in rows]
+    )
+
+
 def _scores(row: Row) -> list[str]:
     return [decimal(row["precision"]), decimal(row["recall"]), decimal(row["f1"]), interval(row)]
 
 
 def _groups(result: Evaluation) -> Table:
-    rows = []
+    rows, lead = [], "binary" if result.positive_label else "macro"
+    ranking = [] if result.probability.get("roc_auc") is None else ["ROC-AUC"]
     for name, group in result.groups.items():
         averages = {row["average"]: row for row in group.average_rows}
         scores = ["-"] * 4
-        if "macro" in averages:
-            f1 = [decimal(averages[average]["f1"]) for average in ("macro", "micro", "weighted")]
-            scores = [f1[0], interval(averages["macro"]), *f1[1:]]
+        if lead in averages:
+            f1 = [decimal(averages[average]["f1"]) for average in (lead, "micro", "weighted")]
+            scores = [f1[0], interval(averages[lead]), *f1[1:]]
         weakest = [f"{row['label']} ({decimal(row['f1'])})" for row in group.class_rows[:1]]
+        scores += [decimal(group.probability.get("roc_auc"))] if ranking else []
         rows.append([name, f"{group.rows['evaluated']:,}", *scores, "".join(weakest)])
-    headings = [str(result.by), "rows", "macro F1", "95% interval", "micro", "weighted", "weakest class"]
-    return table(headings, rows, text_columns=(0, 6))
+    headings = [str(result.by), "rows", f"{lead} F1", "95% interval", "micro", "weighted", *ranking, "weakest class"]
+    return table(headings, rows, text_columns=(0, len(headings) - 1))
 
 
 def _levels(result: Evaluation) -> Table:
@@ -132,6 +170,7 @@ def as_html(result: Evaluation) -> str:
     weakest = result.classes[[*scores, "support"]].head(CLASSES_SHOWN)
     frames[f"Weakest {len(weakest)} of {len(result.class_rows):,} classes"] = weakest
     notes = [f"{result.rows['evaluated']:,} rows evaluated; accuracy {decimal(result.accuracy)}.", result.advice]
+    notes += [probability_line(result.probability)] if result.probability_rows else []
     return "".join(f"<p>{escape(note)}</p>" for note in [*notes, *result.findings] if note) + "".join(
         f"<h4>{escape(title)}</h4>{frame.to_html(float_format=decimal, na_rep='-')}" for title, frame in frames.items()
     )
@@ -140,10 +179,15 @@ def as_html(result: Evaluation) -> str:
 def write_csv(result: Evaluation, out: TextIO) -> None:
     """One table of averages and classes, for all rows and then for each group."""
     columns = ["precision", "recall", "f1", "f1_lower", "f1_upper", "support", "tp", "fp", "fn", "tn", "specificity"]
+    scored = ["roc_auc", "average_precision", "log_loss", "brier", "ece", "top_k_accuracy"]
+    columns += scored if result.probability_rows else []
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(defused, [*([result.by] if result.groups else []), "kind", "label", *columns]))
     for part in [result, *result.groups.values()]:
         for kind, key, rows in (("average", "average", part.average_rows), ("class", "label", part.class_rows)):
             for row in rows:
+                is_model = row[key] == ("binary" if part.positive_label else "macro")
+                own = part.probability_rows.get(row[key] if kind == "class" else ALL if is_model else "", {})
+                row = {name: own.get(name) for name in scored} | row
                 values = [*([part.group] if result.groups else []), kind, row[key], *map(row.get, columns)]
                 writer.writerow(map(defused, values))

@@ -20,6 +20,8 @@ from evaluators.scoring.arrays import as_column, as_frame, as_scalars, first_row
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.scoring.matrices import unpack
 from evaluators.scoring.score import count_cells, score_cells
+from evaluators.scoring.score_arrays import PREFIX, score_matrix
+from evaluators.sources.scores import prediction_column
 from evaluators.sources.side_files import load_scheme, taxonomy_from_edges
 from evaluators.sources.table import Column, Table, describe, reading
 from evaluators.sql.dialect import DUCKDB
@@ -33,6 +35,10 @@ def evaluate(
     y_pred: Any = None,
     *,
     y_true: Any = None,
+    y_score: Any = None,
+    pos_label: object = None,
+    confidence: Any = None,
+    ranked_labels: Any = None,
     sample_weight: Any = None,
     business_loss: Any = None,
     by: Any = None,
@@ -49,6 +55,10 @@ def evaluate(
             Or, as in scikit-learn's `metric(y_true, y_pred)`, the true labels.
         y_true, y_pred, sample_weight, business_loss, by: Each a column's name, or one value per row.
             Multi-label `y_true` and `y_pred` may also be indicator matrices.
+        y_score: The score of `pos_label` (1 unless it is given), or a matrix of each class's probability. Its
+            columns are named by a frame or by `labels`, or else are the sorted labels. A string is a column, or
+            what the columns start with. With no `y_pred`, the scores decide, by the setting `threshold`.
+        confidence, ranked_labels: The probability of each prediction, and each row's top few labels.
         multilabel: Each row has a set of labels.
         labels: The classes to average over, as in scikit-learn; for indicator matrices, the names
             of their columns.
@@ -62,12 +72,13 @@ def evaluate(
     """
     multilabel = multilabel or settings.get("task") == "multilabel"
     is_pair = y_true is None and y_pred is not None and not isinstance(y_pred, str) and not isinstance(frame, Mapping)
-    if is_pair and not _has_true_labels(frame, y_pred):
+    is_scored = y_true is None and y_pred is None and y_score is not None and not isinstance(y_score, str)
+    if (is_pair or (is_scored and not isinstance(frame, Mapping))) and not _has_true_labels(frame, y_pred):
         frame, y_true = None, frame
     given = {"true_label": y_true, "predicted_label": y_pred, "sample_weight": sample_weight}
-    given |= {"business_loss": business_loss, "group": by}
-    if frame is None and (y_true is None or y_pred is None):
-        raise InputError("Give evaluate() a frame, or both y_true and y_pred.")
+    given |= {"business_loss": business_loss, "group": by, "confidence": confidence, "ranked_labels": ranked_labels}
+    if frame is None and (y_true is None or all(own is None for own in (y_pred, y_score, ranked_labels))):
+        raise InputError("Give evaluate() a frame, or both y_true and y_pred, or y_true and y_score.")
     columns = {} if frame is None else frame_columns(frame)
     names = dict(settings.get("columns", {}))
     for role, values in given.items():
@@ -77,11 +88,23 @@ def evaluate(
             names[role] = name = {"true_label": "y_true", "predicted_label": "y_pred"}.get(role, role)
             columns[name] = values
     table = _table(columns)
-    sides = [table.require_role(role, names.get(role)).name for role in ("true_label", "predicted_label")]
+    is_decided = y_score is not None or names.keys() & {"score", "probabilities", "ranked_labels"}
+    found: list[Column | None] = [table.require_role("true_label", names.get("true_label"))]
+    found += [(table.role if is_decided else table.require_role)("predicted_label", names.get("predicted_label"))]
+    sides = [column.name for column in found if column and not (isinstance(y_score, str) and column.name == y_score)]
     labels = None if labels is None else list(labels)
     unpacked, headings = unpack({name: columns[name] for name in sides}, labels, multilabel)
     columns |= unpacked
     labels, multilabel = (headings, True) if headings else (labels, multilabel)
+    if isinstance(y_score, str):
+        is_single = (column := table.named(y_score)) and not _is_nested(first_row(columns)[column.name])
+        names["score" if is_single else "probabilities"] = y_score
+    elif y_score is not None:
+        matrix = score_matrix(y_score, labels, list(unpacked.values()))
+        columns |= matrix or {"y_score": y_score}
+        names |= {"probabilities": PREFIX} if matrix else {"score": "y_score"}
+    if pos_label is not None:
+        settings["positive_label"] = pos_label
     if labels is not None and reference is None:
         reference, settings = labels, {"class_set": "reference"} | settings
     group = names.pop("group", None)
@@ -91,9 +114,11 @@ def evaluate(
         connection = quieten(_database(os.getpid()).cursor())
         scheme = _scheme(connection, settings, reference, taxonomy)
         with reading("The frame"):
-            count_cells(connection, [_register(connection, columns, scheme.options, group)], scheme.options, group)
+            table = _register(connection, columns, scheme.options, group)
+            score_names = count_cells(connection, [table], scheme.options, group)
+        result = score_cells(connection, "predictions", scheme, group, score_names)
         connection.unregister("frame")
-        return score_cells(connection, "predictions", scheme, group)
+        return result
     except duckdb.Error:
         _database.cache_clear()  # some errors leave a database unusable
         raise
@@ -113,6 +138,10 @@ def _has_true_labels(first: Any, y_pred: Any) -> bool:
     return _table(dict.fromkeys(map(str, frame.columns))).usual("true_label") is not None
 
 
+def _is_nested(text: str | None) -> bool:
+    return (text or "").lstrip().startswith(("[", "{"))
+
+
 def _table(columns: dict[str, Any]) -> Table:
     """Just the names, by which columns find their roles."""
     return Table(
@@ -129,21 +158,29 @@ def _register(
 ) -> Table:
     """Hand DuckDB only the columns that are used: converting the others could be slow, or fail."""
     table = _table(columns)
-    used = [table.require_role(role, options.column(role)) for role in ("true_label", "predicted_label")]
-    roles = ("sample_weight", "business_loss")
-    used += filter(None, [*(table.role(r, options.column(r)) for r in roles), table.require(by) if by else None])
-    arrays = {column.name: as_column(columns[column.name], column.name) for column in used}
-    arrays |= {column.name: as_scalars(arrays[column.name]) for column in used[2:]}
+    prefix = (options.column("probabilities") or "\0").casefold()
+    whole = [table.require_role("true_label", options.column("true_label")), prediction_column(table, options)]
+    whole += [table.role("ranked_labels", options.column("ranked_labels"))]
+    whole += [column for column in table.columns if column.name.casefold().startswith(prefix)]
+    roles = ("sample_weight", "business_loss", "score", "confidence")
+    scalars = [*(table.role(role, options.column(role)) for role in roles), table.require(by) if by else None]
+    arrays = {own.name: as_column(_listed(columns[own.name]), own.name) for own in whole if own}
+    arrays |= {own.name: as_scalars(as_column(columns[own.name], own.name)) for own in scalars if own}
     if len({len(array) for array in arrays.values()}) > 1:
         lengths = ", ".join(f"{name} has {len(array):,}" for name, array in arrays.items())
         raise InputError(f"The sequences have different lengths: {lengths}.")
-    whole = pa.table(list(arrays.values()), names=[f"c{place}" for place in range(len(arrays))])
+    rows = pa.table(list(arrays.values()), names=[f"c{place}" for place in range(len(arrays))])
     # DuckDB scans one batch per thread.
-    connection.register("frame", pa.Table.from_batches(whole.to_batches(1 << 17), whole.schema))
+    connection.register("frame", pa.Table.from_batches(rows.to_batches(1 << 17), rows.schema))
     kinds = describe(connection, "frame")
     typed = [Column(name, *found) for name, found in zip(arrays, kinds.items(), strict=True)]
-    unused = [column for column in table.columns if column.name not in arrays]
+    unused = [replace(column, sql="null") for column in table.columns if column.name not in arrays]
     return replace(table, columns=typed + unused, run=partial(fetch, connection))
+
+
+def _listed(values: Any) -> Any:
+    """Ranked labels may come as a matrix, such as the first columns of an argsort."""
+    return values.tolist() if getattr(values, "ndim", 1) == 2 and hasattr(values, "tolist") else values
 
 
 def _scheme(connection: duckdb.DuckDBPyConnection, settings: dict[str, Any], reference: Any, taxonomy: Any) -> Scheme:
@@ -189,6 +226,10 @@ def _with_text_labels(settings: dict[str, Any]) -> dict[str, Any]:
     if written.get("unlabeled") is not None:
         given = written["unlabeled"] if isinstance(written["unlabeled"], Mapping) else {"means": written["unlabeled"]}
         written["unlabeled"] = {name: _text(value) for name, value in given.items()}
+    if written.get("positive_label") is not None:
+        written["positive_label"] = _text(written["positive_label"])
+    if written.get("probability_labels") is not None:
+        written["probability_labels"] = [_text(label) for label in written["probability_labels"]]
     if "zero_division" in written:
         written["zero_division"] = _text(written["zero_division"]).replace("nan", "exclude")
     return written

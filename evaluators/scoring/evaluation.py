@@ -3,15 +3,18 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from evaluators.errors import InputError
 from evaluators.labels.ids import ALL
 from evaluators.metrics.kernel import Kernel
-from evaluators.sql.schemas import Row
+from evaluators.metrics.thresholds import Goal, choose_threshold
+from evaluators.sql.dialect import DUCKDB
+from evaluators.sql.schemas import SLICE_KEY, Row
 
 if TYPE_CHECKING:
     import pandas as pd
 
 AVERAGE_ORDER = (
-    *("macro", "micro", "weighted", "samples", "business"),
+    *("binary", "macro", "micro", "weighted", "samples", "business"),
     *("hierarchical", "ancestor_set", "dynamic", "explainable"),
 )
 
@@ -33,6 +36,9 @@ class Evaluation:
     class_rows: list[Row]
     level_rows: list[Row]
     node_rows: list[Row]
+    # By label, with '*' for the model. Empty without scores.
+    probability_rows: dict[str, Row]
+    positive_label: str | None
     advice: str | None
     is_multilabel: bool
     # The page and the workbook are made from it. It holds a connection, so a pickled result has none.
@@ -62,6 +68,63 @@ class Evaluation:
         """One row per taxonomy level and node."""
         return _frame(self.node_rows, None)
 
+    @property
+    def probability(self) -> Row:
+        """The model's figures from its scores, such as `roc_auc`. Empty without scores."""
+        return {name: value for name, value in self.probability_rows.get(ALL, {}).items() if name != "label"}
+
+    @property
+    def probability_classes(self) -> "pd.DataFrame":
+        """Each class against the rest, the worst ranked first, indexed by label."""
+        return _frame(self.scored_class_rows, "label")
+
+    @property
+    def scored_class_rows(self) -> list[Row]:
+        rows = [row for label, row in self.probability_rows.items() if label != ALL]
+        return sorted(
+            rows, key=lambda row: (row["roc_auc"] is None, row["roc_auc"], row["top_k_accuracy"] or 0, row["label"])
+        )
+
+    @property
+    def thresholds(self) -> "pd.DataFrame":
+        """One row per label and threshold. The label '*' is the confidence: accuracy against coverage."""
+        return self._frame(f"from {self._curves()} order by label, threshold")
+
+    @property
+    def calibration(self) -> "pd.DataFrame":
+        """One row per label and tenth of the probabilities, for all groups together."""
+        self._build("fct_calibration")
+        return self._frame(f"select * exclude ({', '.join(SLICE_KEY)}) from fct_calibration order by all")
+
+    def threshold(self, label: object = None, **goal: float | None) -> Row:
+        """The threshold with the best F1, or else for one goal.
+
+        Args:
+            label: The class to flag. The default is the positive one.
+            goal: `precision` or `recall`; `miss_cost` and `false_alarm_cost`; or `accuracy`, which is to be
+                reached by not answering where the confidence is low.
+        """
+        curves, kernel = self._curves(), self.kernel
+        chosen = None if label is None else kernel.scheme.class_of(str(label), kernel.vocabulary.labels)
+        return choose_threshold(kernel.connection, curves, Goal(**goal), chosen, self.positive_label)
+
+    def _build(self, model: str) -> None:
+        if not self.probability_rows or self.kernel is None:
+            raise InputError("Curves need scores (y_score=), and are not kept in a pickled result.")
+        self.kernel.build(model)
+
+    def _curves(self) -> str:
+        self._build("kernel_thresholds")
+        return (
+            "(select coalesce(label, '*') as label, curves.* exclude (matrix_id, curve) "
+            "from kernel_thresholds as curves left join classes on curve = class_id where matrix_id in "
+            f"(select matrix_id from kernel_matrices where segment_value = {DUCKDB.quote(self.group)}))"
+        )
+
+    def _frame(self, query: str) -> "pd.DataFrame":
+        frame: pd.DataFrame = self.kernel.connection.sql(query).df()
+        return frame
+
     def to_dict(self) -> dict[str, Any]:
         """What `classwatch score --format json` prints."""
         result: dict[str, Any] = {
@@ -78,6 +141,10 @@ class Evaluation:
             "findings": self.findings,
             "advice": self.advice,
         }
+        if self.probability_rows:
+            result["probability"] = self.probability | {"classes": self.scored_class_rows}
+        if self.positive_label:
+            result["positive_label"] = self.positive_label
         if self.level_rows:
             result["taxonomy"] = {"levels": self.level_rows, "nodes": self.node_rows}
         if self.groups:

@@ -90,6 +90,6 @@ def _sets(matrix: Any, labels: list[str], name: str) -> pa.Array:
     if (sparse.data != 1).any():
         raise InputError(
             f"{name} is a matrix with values other than 0 and 1, which look like probabilities. "
-            "Give the class that the model chose: the argmax, or the scores after a threshold."
+            "Pass it as y_score, or give the classes that the model chose."
         )
     return pa.LargeListArray.from_arrays(sparse.indptr.astype(np.int64), pa.array(labels).take(sparse.indices))

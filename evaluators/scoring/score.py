@@ -19,6 +19,8 @@ from evaluators.metrics.kernel import Kernel
 from evaluators.metrics.relabel import Slicing, segment_merges, segment_sizes
 from evaluators.metrics.scheme import Scheme
 from evaluators.scoring.evaluation import AVERAGE_ORDER, Evaluation, weakest_first
+from evaluators.scoring.probabilities import Probabilities, score_probabilities
+from evaluators.sources import scores
 from evaluators.sources.fields import (
     amounts,
     header_keys,
@@ -28,7 +30,7 @@ from evaluators.sources.fields import (
 from evaluators.sources.files import FileReader
 from evaluators.sources.formats import find_files
 from evaluators.sources.side_files import load_scheme
-from evaluators.sources.table import Table, key
+from evaluators.sources.table import Column, Table, key
 from evaluators.sql.dialect import DUCKDB
 from evaluators.sql.schemas import SLICE_KEY, Row
 from evaluators.sql.workbench import connect, fetch
@@ -47,19 +49,37 @@ def score_files(pattern: str, options: Options, by: str | None = None) -> Evalua
         with reader.errors():
             if not (tables := reader.tables(files)):
                 raise InputError(f"{pattern} is empty.")
-            count_cells(connection, tables, options, by)
+            names = count_cells(connection, tables, options, by)
     try:
-        return score_cells(connection, Path(pattern).name, scheme, by)
+        return score_cells(connection, Path(pattern).name, scheme, by, names)
     except InputError as error:
         raise InputError(f"{pattern}: {error}") from None
 
 
 def count_cells(
     connection: duckdb.DuckDBPyConnection, tables: Sequence[Table], options: Options, by: str | None
-) -> None:
-    """The one pass over the rows, into the temporary table `counted`."""
-    union = " union all ".join(_cells_of(table, options, by) for table in tables)
-    connection.execute(f"create or replace temp table counted as {union}")
+) -> list[str]:
+    """Into the temporary table `counted`. Scores need the rows again, as `typed_rows`. Gives the scores' classes."""
+    names = scores.in_order(name for table in tables for name in scores.score_names(table, options))
+    scores.require_scores(tables[0], options, names)
+    typed = [_typed(table, options, by, names) for table in tables]
+    if options.has_scores:
+        rows = " union all ".join(f"select * replace ({select_list(texts)}) from {own}" for own, texts in typed)
+        # A frame is quicker to read again than to copy.
+        connection.execute(
+            f"create or replace temp {'view' if tables[0].sql == 'frame' else 'table'} typed_rows as {rows}"
+        )
+        typed = typed if tables[0].sql == "frame" else [("typed_rows", {name: name for name in typed[0][1]})]
+    sums = DUCKDB.macros.cell_sums()
+    # Values become text after they are counted, once per cell.
+    union = " union all ".join(
+        f"select * replace ({', '.join(f'{sql} as {name}' for name, sql in texts.items())}) "
+        f"from (select {', '.join(texts)}, rejection, {sums} from {own} group by all)"
+        for own, texts in typed
+    )
+    connection.execute(
+        f"create or replace temp table counted as select * rename (segment_1 as segment_value) from ({union})"
+    )
     tallies = [c.name for table in tables for c in table.columns if key(c.name) in _TALLIES and c.name != by]
     is_weighted = options.column("sample_weight") or tables[0].usual("sample_weight")
     if tallies and not is_weighted and connection.execute("select max(row_count) from counted").fetchall() == [(1,)]:
@@ -67,30 +87,41 @@ def count_cells(
             f"Each pair of labels comes once, beside a column '{tallies[0]}', so the rows seem to be counted already. "
             f"If so, weigh them by it (--weight {tallies[0]}, or sample_weight=). If not, give --weight none."
         )
+    return names
 
 
-def _cells_of(table: Table, options: Options, by: str | None) -> str:
+def _typed(table: Table, options: Options, by: str | None, names: list[str]) -> tuple[str, dict[str, str]]:
+    """A relation whose labels and group are still in their own types, and SQL for the text of each."""
     keys = {
         "true_label": table.require_role("true_label", options.columns.get("true_label")),
-        "predicted_label": table.require_role("predicted_label", options.columns.get("predicted_label")),
-        "segment_value": table.require(by) if by else None,
+        "predicted_label": scores.prediction_column(table, options),
+        "segment_1": table.require(by) if by else None,
     }
     if keys["true_label"] == keys["predicted_label"]:
         raise InputError(f"{table.name}: the true and the predicted label are the same column. {table.found()}")
-    native = {name: column.sql if column else "null" for name, column in keys.items()}
-    # Values become text after they are counted, once per cell.
+    if ranked_column := options.column("ranked_labels"):
+        table.require(ranked_column)
+    scores.check_default_threshold(table, options, names)
+    fields = {name: column.sql if column else "null" for name, column in keys.items()} | amounts(table, options)
+    scored = {f"score_{place}": sql for place, sql in enumerate(scores.scores(table, options, names), start=1)}
+    ranked = {f"ranked_{place}": sql for place, sql in enumerate(scores.ranked_labels(table, options), start=1)}
+    judged = {name: name for name in [*keys, "weight", *scored, *ranked]}
+    judged |= {"rejection": DUCKDB.macros.rejection(), "loss": DUCKDB.macros.tiered_loss(options.loss_tiers)}
+    if keys["predicted_label"] is None:
+        by_name = dict(zip(names, scored, strict=True))
+        judged["predicted_label"] = scores.predicted_label(table, options, by_name, list(ranked))
+        keys["predicted_label"] = Column("predicted_label", "", "text")
     texts = {name: f"coalesce({table.text(column and replace(column, sql=name))}, '')" for name, column in keys.items()}
     texts["true_label"] = with_default_label(texts["true_label"], options, DUCKDB)
     return (
-        f"select {select_list(texts)}, rejection, row_count, weight, weight_squared, loss from ("
-        f"select {', '.join(keys)}, rejection, {DUCKDB.macros.cell_sums()} from ("
-        f"select {', '.join(keys)}, weight, {DUCKDB.macros.rejection()} as rejection, "
-        f"{DUCKDB.macros.tiered_loss(options.loss_tiers)} as loss "
-        f"from (select {select_list(native | amounts(table, options))} from {table.sql})) group by all)"
+        f"(select {select_list(judged)} from (select {select_list(fields | scored | ranked)} from {table.sql}))",
+        texts,
     )
 
 
-def score_cells(connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme, by: str | None) -> Evaluation:
+def score_cells(
+    connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme, by: str | None, score_names: list[str]
+) -> Evaluation:
     today, segments = date.today(), [by] if by else []
     names = ", ".join(f"({DUCKDB.quote(segment)})" for segment in [ALL, *segments])
     raw = (
@@ -110,7 +141,10 @@ def score_cells(connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme
             rejected[group][reason] += rows
     reasons = "; ".join(f"{reason} ({rows:,})" for reason, rows in sorted(rejected[ALL].items()))
 
-    groups = _evaluations(kernel, rejected)
+    kernel.build("kernel_matrices")
+    is_scored = scheme.options.has_scores and kernel.vocabulary.true
+    probabilities = score_probabilities(kernel, name, score_names, by) if is_scored else Probabilities()
+    groups = _evaluations(kernel, rejected, probabilities)
     overall = groups.pop(ALL, None)
     if overall is None or not overall.rows["evaluated"]:
         unlabeled = f"{overall.rows['unlabeled']:,} rows have no true label" if overall else ""
@@ -126,6 +160,7 @@ def score_cells(connection: duckdb.DuckDBPyConnection, name: str, scheme: Scheme
         reasons and f"Rows were rejected: {reasons}.",
         *kernel.scheme.findings(kernel.vocabulary.labels).values(),
         spelling_finding(f"Values of '{by}'", groups, slicing.merges.get(by or "")),
+        *probabilities.findings,
     ]
     return replace(overall, by=by, groups=groups, findings=[finding for finding in findings if finding])
 
@@ -150,7 +185,9 @@ def _check_coverage(kernel: Kernel, rows: dict[str, int]) -> None:
         raise InputError(f"{doubt} To score just the labelled rows, leave the others out.")
 
 
-def _evaluations(kernel: Kernel, rejected: dict[str, Counter[str]]) -> dict[str, Evaluation]:
+def _evaluations(
+    kernel: Kernel, rejected: dict[str, Counter[str]], probabilities: Probabilities
+) -> dict[str, Evaluation]:
     def by_group(model: str) -> dict[str, list[Row]]:
         groups = defaultdict(list)
         for row in kernel.rows(model):
@@ -168,7 +205,7 @@ def _evaluations(kernel: Kernel, rejected: dict[str, Counter[str]]) -> dict[str,
         "select segment_value, row_count, unlabeled_rows, summaries.* from kernel_matrices "
         "left join kernel_summaries as summaries using (matrix_id) where level = 0",
     )
-    evaluations = {}
+    evaluations, positive = {}, kernel.scheme.options.positive
     for summary in sorted(summaries, key=lambda row: _natural(row["segment_value"])):
         group = summary["segment_value"]
         f1 = {row["average"]: row["f1"] for row in averages[group]}
@@ -184,7 +221,9 @@ def _evaluations(kernel: Kernel, rejected: dict[str, Counter[str]]) -> dict[str,
             class_rows=sorted(classes[group], key=weakest_first),
             level_rows=sorted(levels[group], key=lambda row: row["level"]),
             node_rows=sorted(nodes[group], key=lambda row: (row["level"], row["f1"] or 0, row["node"])),
-            advice=advise(f1.get("macro"), f1.get("micro"), classes[group]),
+            probability_rows=probabilities.rows.get(group, {}),
+            positive_label=positive and kernel.scheme.class_of(positive, kernel.vocabulary.labels),
+            advice=None if positive else advise(f1.get("macro"), f1.get("micro"), classes[group]),
             is_multilabel=kernel.scheme.options.is_multilabel,
             kernel=kernel,
             group=group,

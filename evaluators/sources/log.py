@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from evaluators.config.project import NULLS, Model
 from evaluators.fingerprint import stored_name
-from evaluators.sources import zones
+from evaluators.sources import scores, zones
 from evaluators.sources.fields import amounts, matching, select_list
 from evaluators.sources.files import per_file
 from evaluators.sources.source import FileSource, Source
@@ -22,13 +22,18 @@ def field_name(family: str, column: str) -> str:
 
 def optional_columns(model: Model) -> list[str]:
     """Older files may lack these, as long as some file has them."""
-    return [*model.segments, *model.measures.values(), *model.review_columns]
+    return [
+        *model.segments,
+        *model.measures.values(),
+        *model.review_columns,
+        *filter(None, [model.column("ranked_labels")]),
+    ]
 
 
 def roles(table: Table, model: Model) -> dict[str, Column | None]:
     found: dict[str, Column | None] = {
         "predicted_at": table.require_role("predicted_at", model.columns.get("predicted_at")),
-        "predicted_label": table.require_role("predicted_label", model.columns.get("predicted_label")),
+        "predicted_label": scores.prediction_column(table, model),
         "model_version": table.role("model_version", model.columns.get("model_version")),
     }
     chosen_id, chosen_truth = model.columns.get("prediction_id"), model.columns.get("true_label")
@@ -52,10 +57,29 @@ class Log:
         self._landed: dict[str, Table] = {}
         # Where a survey has just found all of a file's rows on one day, later passes need not read its times.
         self.day_files: dict[str, date] = {}
+        # The classes that any part has a score for. A part that lacks one has null there.
+        self.score_names: list[str] = []
+        self._learned: set[str] = set()
+
+    def learn_scores(self, table: Table) -> None:
+        if self.model.score_role and not self._learned >= set(table.parts.values()):
+            names = scores.score_names(table, self.model)
+            scores.check_default_threshold(table, self.model, names)
+            if set(names) - set(self.score_names):
+                self.score_names, self._landed = scores.in_order([*self.score_names, *names]), {}
+            self._learned |= set(table.parts.values())
+
+    @property
+    def ranks(self) -> list[str]:
+        """A name for each of the ranked labels that are kept."""
+        count = scores.top_k(self.model, ()) if "ranked_labels" in self.model.columns else 0
+        return [str(place) for place in range(count or 0)]
 
     def tables(self, parts: Iterable[str]) -> list[Table]:
         """The parts as tables of our own columns. `columns` still describes the user's."""
         parts = set(parts)
+        for table in self.source.tables(parts - self._learned) if self.model.score_role else ():
+            self.learn_scores(table)
         tables = []
         unread = parts - self._landed.keys()
         day_files = unread & self.day_files.keys()
@@ -115,7 +139,9 @@ class Log:
         """The columns that counting needs, with their types. A ledger keeps these."""
         texts = ["prediction_id", "model_version", "true_label", "predicted_label", "rejection"]
         texts += [field_name("segment", name) for name in self.model.segments]
+        texts += [field_name("ranked", name) for name in self.ranks]
         numbers = ["weight", "loss", *(field_name("measure", name) for name in self.model.measures)]
+        numbers += [field_name("score", name) for name in self.score_names]
         times = {"day": "date", "predicted_at": dialect.timestamp, "instant": dialect.timestamp}
         return times | dict.fromkeys(texts, dialect.string) | dict.fromkeys(numbers, dialect.double)
 
@@ -139,6 +165,10 @@ class Log:
             **{field_name("measure", n): self._measure(table, n, c) for n, c in model.measures.items()},
             **{field_name("extra", name): table.text(table.named(name)) for name in self.extras},
         }
+        scored = {name: field_name("score", name) for name in self.score_names}
+        ranked = [field_name("ranked", name) for name in self.ranks]
+        fields |= zip(scored.values(), scores.scores(table, model, self.score_names), strict=True)
+        fields |= zip(ranked, scores.ranked_labels(table, model), strict=True)
         as_written = Column(time.name, "time_text", "text")
         if time.kind in (*TIME_KINDS, "integer", "float"):
             fields["stored_time"], as_written = time.sql, replace(time, sql="stored_time")
@@ -156,6 +186,8 @@ class Log:
             "loss": dialect.macros.tiered_loss(model.loss_tiers),
             **{name: f"case when ({rejection}) is not null then {name} end" for name in ("time_text", "weight_text")},
         }
+        if found["predicted_label"] is None:
+            judged["predicted_label"] = scores.predicted_label(table, model, scored, ranked)
         return (
             f"select {select_list(judged)} from (select {select_list(fields)} from {table.sql} as logged "
             f"where {matching(table, model.filter)}) as named"

@@ -10,6 +10,7 @@ from evaluators.errors import InputError
 from evaluators.fingerprint import fingerprint
 from evaluators.sources.footers import time_spans
 from evaluators.sources.log import Log, optional_columns, roles
+from evaluators.sources.scores import require_scores
 from evaluators.sources.source import FileSource
 from evaluators.sources.table import Table
 
@@ -74,9 +75,11 @@ def check_parts(log: Log, days: Sequence[PartDay]) -> None:
         raise InputError(_why_no_days(log, days))
     present = {name for day in days for name in day.fields.split()}
     # Missing attributions only cost the explainable macro, and get a finding of their own.
-    for column in [*model.segments, *model.watch_columns, *model.review_columns]:
-        if fingerprint(column) not in present:
-            log.source.tables([next(day.part for day in days if day.day)])[0].require(column)
+    lacking = [c for c in optional_columns(model) if fingerprint(c) not in present and c not in model.attributions]
+    if lacking or (model.score_role and not log.score_names):
+        (table,) = log.source.tables([next(day.part for day in days if day.day)])
+        require_scores(table, model, log.score_names)
+        table.require(lacking[0])
 
 
 def _why_no_days(log: Log, days: Sequence[PartDay]) -> str:
@@ -115,6 +118,7 @@ def _evident_day_files(log: Log, signatures: Signatures) -> Iterator[PartDay]:
     for table in filterfalse(log.has_weights, log.source.tables(signatures)):
         time = table.require_role("predicted_at", model.columns.get("predicted_at"))
         roles(table, model)  # a missing column is told now, as it would be by a scan
+        log.learn_scores(table)
         fields = _fields(log, table)
         for span in time_spans(log.source.reader, table, time, log.zone, model):
             first, last, signature = span["first_at"], span["last_at"], signatures[span["part"]]

@@ -55,7 +55,7 @@ class FileSource(Source):
         self.name, self.reader = name, reader
 
     def signatures(self) -> dict[str, str | None]:
-        return {name: _signature(path) for name, path in self.reader.files.items()}
+        return {name: file_signature(path) for name, path in self.reader.files.items()}
 
     def tables(self, parts: Iterable[str]) -> list[Table]:
         return self.reader.tables(parts)
@@ -81,7 +81,7 @@ class FileSource(Source):
         return self.reader.broken_lines.get(part, [])
 
 
-def _signature(path: Path) -> str:
+def file_signature(path: Path) -> str:
     """The change time catches a rewrite that keeps the size and restores the modified time."""
     try:
         status = path.stat()

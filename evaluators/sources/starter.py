@@ -4,7 +4,7 @@ import glob
 import json
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,6 +25,13 @@ MOST_SEGMENT_VALUES = 20
 # A UUID or a hash, or digits such as a date's.
 _NUMBER = r"((?<![a-zA-Z])[\da-fA-F]{8,}(-[\da-fA-F]{4,})*(?![a-zA-Z])|\d+)"
 _VARYING = re.compile(rf"{_NUMBER}([-_.T]{_NUMBER})*")
+_CLASS_PREFIX = re.compile(r"(y_?)?(pred_)?(prob[a-z]*|p|score)[_.]", re.IGNORECASE)
+_SCORE_NAMES = {
+    "probabilities": "probabilities|probs|probas|scores",
+    "score": r"\w*(score|prob|proba|probability)|(prob|proba|probability|score)\w+",
+    "confidence": r"\w*(confidence|conf)",
+    "ranked_labels": r"ranked(labels)?|top(k|\d+)(labels)?",
+}
 _TEMPLATE = Path(__file__).with_name("starter.yml.j2")
 
 
@@ -73,6 +80,19 @@ def _model_name(pattern: str) -> str:
     return next((word for word in words if word.lower() not in generic and not word[0].isdigit()), "my_model")
 
 
+def _score_roles(table: Table) -> dict[str, str]:
+    """What the columns' names suggest. These roles are used only once the settings name them."""
+    names = [column.name for column in table.columns]
+    starts = Counter(start[0] for name in names if (start := _CLASS_PREFIX.match(name)))
+    found = {
+        role: name for role, usual in _SCORE_NAMES.items() for name in names[::-1] if re.fullmatch(usual, key(name))
+    }
+    if starts and max(starts.values()) > 1:
+        found["probabilities"] = starts.most_common(1)[0][0]
+    first = next((role for role in ("probabilities", "score", "confidence") if role in found), None)
+    return {role: name for role, name in found.items() if role in (first, "ranked_labels")}
+
+
 def _fit(table: Table) -> dict[str, object]:
     roles: dict[str, str | None] = {}
     unclear = []
@@ -94,7 +114,12 @@ def _fit(table: Table) -> dict[str, object]:
     }
     others = {name: found for name, found in values.items() if name not in roles.values()}
     said = values.get(roles["predicted_label"] or "", [])
+    scored = _score_roles(table)
+    if scored.keys() & {"score", "probabilities"} and not roles["predicted_label"]:
+        del roles["predicted_label"]
     return {
+        "scored": scored,
+        "needs_scores": "predicted_label" not in roles,
         "all_columns": [column.name for column in table.columns],
         "columns": {role: name for role, name in roles.items() if name and key(name) != key(role)},
         "missing": [

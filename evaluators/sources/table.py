@@ -102,7 +102,10 @@ class Table:
         advice = _how_to_name(role)
         scores = [own.name for own in self.columns if re.match(r"(y_?)?(prob|score|logit|p_)", own.name, re.IGNORECASE)]
         if scores and role == "predicted_label":
-            advice += f" Probabilities, as in {listing(scores, 3)}, cannot be scored yet: add the class that they give."
+            advice += (
+                f" To take it from {listing(scores, 3)}, name the positive class's score (--score COLUMN), or what "
+                "each class's column starts with (--probabilities PREFIX), under `columns`."
+            )
         raise InputError(f"{self.name} has no column for {role}. {self.found()} {advice}")
 
     def found(self) -> str:

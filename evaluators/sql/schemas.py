@@ -14,6 +14,7 @@ from evaluators.sql.dialect import DUCKDB, Dialect
 
 Row = dict[str, Any]
 KERNEL_INPUTS = "kernel/_inputs.yml"
+HISTORY = ("history/_history.yml", "scores/_history.yml")
 SLICE_KEY = ("model_name", "model_version", "segment_name", "segment_value", "period", "period_end")
 _EPOCH = date(2000, 1, 1)
 
@@ -67,12 +68,12 @@ def schemas(*files: str) -> dict[str, Schema]:
 
 
 def mart_schemas() -> dict[str, Schema]:
-    return schemas("marts/_marts.yml", "marts/_python_marts.yml")
+    return schemas("marts/_marts.yml", "marts/_score_marts.yml", "marts/_python_marts.yml")
 
 
 def raw_cells_schema() -> Schema:
     """Of one model's cells in memory."""
-    columns = schemas("history/_history.yml")["raw_cells"].columns
+    columns = schemas(*HISTORY)["raw_cells"].columns
     return Schema("written_cells", {name: kind for name, kind in columns.items() if name != "model_name"})
 
 

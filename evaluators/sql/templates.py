@@ -38,6 +38,11 @@ def render(name: str, engine: str = "duckdb", variables: Vars | None = None, /, 
         _vars.reset(before)
 
 
+def inlined(name: str, engine: str, variables: Vars) -> str:
+    """A dbt model as one query, with the models that it reads as subqueries."""
+    return render(name, engine, variables, ref=lambda _, parent: f"({inlined(parent, engine, variables)})")
+
+
 @dataclass(frozen=True)
 class Macros:
     engine: str
@@ -47,9 +52,10 @@ class Macros:
 
 
 @cache
-def dbt_model(name: str, holds: frozenset[str]) -> DbtModel:
+def dbt_model(name: str, holds: frozenset[str], slots: tuple[str, ...]) -> DbtModel:
     """For windows of one day, which makes its SQL quicker to plan."""
-    sql = render(name, "duckdb", {"classwatch_holds": list(holds)}, window_parts=_one_day)
+    variables = {"classwatch_holds": list(holds), "classwatch_slots": list(slots)}
+    sql = render(name, "duckdb", variables, window_parts=_one_day)
     # Macros call ref() too, so the rendered text is the one full record of what a model reads.
     parents = tuple(other for other in _paths() if f"/*ref*/{other} " in sql)
     return DbtModel(sql, parents, "/*view*/" in sql)

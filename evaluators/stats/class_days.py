@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from evaluators.labels.ids import ALL
 from evaluators.stats.coverage import Coverage
+from evaluators.stats.score_days import ScoreDays
 from evaluators.stats.significance import Flags, Floats, Ints, Tally
 
 Kind = Literal["f1", "recall", "precision", "specificity", "true", "predicted"]
@@ -67,6 +68,9 @@ class ClassDays:
     labeled_rows: Floats  # pooled, by day
     unlabeled_rows: Floats
     label_delay: int | None = None  # how many days the model's labels take, where that is known
+    # The days after this one are provisional: their missing labels will come to mean something.
+    last_mature_day: date = date.max
+    scores: ScoreDays | None = None
 
     @property
     def pooled(self) -> Ints:
@@ -135,7 +139,11 @@ class ClassDays:
 
     @cached_property
     def is_well_labeled(self) -> Flags:
-        return np.asarray(self.coverage.completeness == 1)
+        return np.asarray((self.coverage.completeness == 1) & self._is_mature)
+
+    @cached_property
+    def _is_mature(self) -> Flags:
+        return np.asarray(np.array([day <= self.last_mature_day for day in self.days]) | (self.unlabeled_rows == 0))
 
     def label_backlog(self, before: date) -> float:
         """The days' worth of usual labels that the complete days since the last well-labelled one are missing."""
@@ -146,7 +154,7 @@ class ClassDays:
     def headline_day(self, before: date) -> date | None:
         """The latest complete and well-labelled day, or the nearest thing to one."""
         complete = np.array([day < before for day in self.days], dtype=bool)
-        for flags in (self.is_well_labeled & complete, self.labeled_rows > 0):
+        for flags in (self.is_well_labeled & complete, (self.labeled_rows > 0) & self._is_mature):
             for day in np.flatnonzero(flags)[::-1].tolist():
                 if not self.coverage.doubt(day):
                     return self.days[int(day)]

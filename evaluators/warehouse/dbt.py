@@ -74,9 +74,11 @@ def build(engine: Engine, folder: Path, selectors: Sequence[str], variables: Var
         raise DbtError(f"dbt found nothing to build for {' '.join(selectors)}.")
 
 
-def empty(engine: Engine, tables: Iterable[str]) -> list[str]:
-    """Those that exist and have no rows. A build that adds none to them can leave them out."""
-    return [name for name in engine.tables() & set(tables) if not engine.rows(f"select 1 as found from {name} limit 1")]
+def empty(engine: Engine, tables: Iterable[str], model_names: Iterable[str]) -> list[str]:
+    """Those that have no rows of these models. A build that would add none to them can leave them out."""
+    rows = f"where {engine.among('model_name', model_names)} limit 1"
+    present = engine.tables()
+    return [name for name in tables if name not in present or not engine.rows(f"select 1 as found from {name} {rows}")]
 
 
 def invoke(engine: Engine, folder: Path, arguments: Sequence[str], manifest: Any = None) -> Any:

@@ -24,6 +24,7 @@ MODELS = {
     "tickets": {
         "predictions": {"table": "logs.tickets"},
         "labels": {"table": "logs.labels"},
+        "columns": {"probabilities": "p_", "ranked_labels": "top"},
         "segments": ["region"],
         "watch_columns": ["region"],
         "review_columns": ["region"],
@@ -32,7 +33,7 @@ MODELS = {
         "class_weights": {"猫": 3},
         "accept_days": [str(day(2))],  # the second night takes over half of its rows
     },
-    "tags": {"predictions": {"table": "logs.tags"}, "task": "multilabel"},
+    "tags": {"predictions": {"table": "logs.tags"}, "task": "multilabel", "columns": {"probabilities": "chances"}},
 }
 
 
@@ -42,14 +43,18 @@ def nights():
     log["predicted_at"] = log["predicted_at"].dt.as_unit("us").dt.tz_localize("UTC")
     log.loc[log["predicted_at"].dt.date == day(5), "predicted_label"] = "Zoo"
     log.loc[3, "predicted_label"], log.loc[4, "sample_weight"], log.loc[5, "predicted_at"] = None, -1, pd.NaT
+    random = np.random.default_rng(0)
+    log[["p_Zoo", "p_NA", "p_01"]] = random.dirichlet([0.3, 1, 1], len(log))
+    log["top"] = [json.dumps(list(random.permutation(AWKWARD)[:3])) for _ in range(len(log))]
+    log.loc[7, "p_NA"], log.loc[8, "top"] = 7, "NA|01"
     log.loc[6, "predicted_label"] = " 1.0"
     labels = log[["prediction_id", "true_label"]].assign(labeled_at=pd.Timestamp(day(9)).as_unit("us"))
     labels["prediction_id"] = labels["prediction_id"].astype(str)
     corrected = labels.head(30).assign(true_label="NA", labeled_at=pd.Timestamp(day(10)).as_unit("us"))
     log = pd.concat([log, log.iloc[10:20], log.iloc[20:23].assign(predicted_label="zoo")]).drop(columns="true_label")
 
-    random = np.random.default_rng(0)
     tags = make_log(3, 60)
+    tags["chances"] = [json.dumps({tag: round(random.random(), 3) for tag in AWKWARD[:4]}) for _ in range(len(tags))]
     for side in ("true_label", "predicted_label"):
         tags[side] = [json.dumps([tag for tag in AWKWARD[:4] if random.random() < 0.4]) for _ in range(len(tags))]
     tags.loc[:5, "true_label"] = None
@@ -123,11 +128,13 @@ def assert_reads_its_own_types(folder, warehouse):
 def assert_parity(folder, warehouse):
     assert_reads_its_own_types(folder / "own", warehouse)
     (expected, compared), (actual, own) = play(folder / "duckdb", {"engine": "duckdb"}), play(folder / "own", warehouse)
+    assert set(expected[1]["fct_thresholds"].model_name) == set(MODELS)
     assert len(expected[1]["fct_incidents"]) and len(expected[1]["fct_review_queue"])
     assert expected[1]["fct_volume"].query("status == 'retained'").day.tolist() == [day(3)]
     for night, marts in zip(actual, expected, strict=True):
         assert_same_marts(night, marts)
-    assert [d.upper for d in own.averages] == pytest.approx([d.upper for d in compared.averages], abs=1e-12)
+    bounds = [[d.upper for d in [*found.averages, found.roc_auc]] for found in (own, compared)]
+    assert bounds[0] == pytest.approx(bounds[1], abs=1e-12)
 
 
 @pytest.mark.full

@@ -26,9 +26,13 @@ CHANGES = {
     "sheet": ({"predictions": "book.xlsx", "sheet": "old"}, "new"),
     "task": ({"predictions": "sets.parquet"}, "multilabel"),
     "label_separator": (SETS, "+"),
-    "label_map": ({}, {"a": "b"}),
+    "label_map": ({"columns": {"confidence": "shap_x"}}, {"a": "b"}),
     "null_values": ({}, ["d"]),
     "unlabeled": ({}, {"means": "a"}),
+    "positive_label": ({}, "b"),
+    "threshold": ({"columns": {"score": "shap_x", "predicted_label": "none"}, "positive_label": "a"}, 0.95),
+    "top_k": ({"columns": {"probabilities": "p"}, "probability_labels": list("abcd")}, 1),
+    "probability_labels": ({"columns": {"probabilities": "p"}}, list("abcd")),
     "class_set": ({"reference": "train.csv"}, "reference"),
     "zero_division": ({"reference": "train.csv", "class_set": "reference"}, "1"),
     "reference": ({}, "train.csv"),
@@ -75,6 +79,7 @@ def test_stored_fingerprints_stay_as_they_are():
 def write_inputs(workspace):
     whole = make_log(3, 120, model_version=["v1", "v2"], region=["eu", "us"], other=["a", "b"], shap_x=[0.1, 0.9])
     whole.loc[::30, "true_label"] = None
+    whole["p"] = ["[0.4, 0.3, 0.2, 0.1]", "[0.1, 0.2, 0.3, 0.4]"] * 180
     log = whole[:240]
     text = log.assign(
         predicted_at=log.predicted_at.dt.strftime("%d/%m/%Y"), true_label=log.true_label.replace("d", "é")

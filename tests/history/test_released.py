@@ -12,6 +12,7 @@ from tests.history.stories import Story, cells_of, rows_of
 from tests.support import ROOT, assert_same_marts, call, classwatch, day, make_log
 
 RELEASES = {"format 1": "ea1db00"}
+SCORE_MARTS = ["fct_probability_metrics", "fct_thresholds", "fct_calibration"]
 
 
 @pytest.fixture(params=RELEASES)
@@ -41,11 +42,11 @@ def sound(m):
     assert m.volume("status") == ["frozen", "retained", "live", "quarantined"] + ["live"] * 4
     for command in ("report", "digest", "alerts"):  # they read the marts as the release left them
         assert call(command, "-c", m.workspace.config).exit_code == 0
-    before = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts().items()}
+    before = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts(without=SCORE_MARTS).items()}
     yield
     after = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts().items()}
     # All that the changelog announces for such a model: one more check, an MCC of 0 on the day of one answer, and
-    # incidents that are judged anew, with one for the quarantined day. dim_models gains a column.
+    # incidents that are judged anew, with one for the quarantined day. Three marts gain columns.
     incidents = [
         marts["fct_incidents"][["incident_id", "severity", "likely_cause"]].values.tolist() for marts in (before, after)
     ]
@@ -54,7 +55,10 @@ def sound(m):
         {n: f for n, f in marts.items() if "incident" not in n and n != "fct_alerts"} for marts in (before, after)
     )
     after["fct_data_quality"] = after["fct_data_quality"].query("check_name != 'repeated_rows'")
-    after["dim_models"] = after["dim_models"].drop(columns="shadow_versions")
+    added = {"dim_models": ["shadow_versions", "positive_label"], "fct_volume": ["is_provisional"]}
+    for name, columns in (added | {"fct_scorecard": ["binary_f1", "is_provisional"]}).items():
+        after[name] = after[name].drop(columns=columns)
+    assert all(after.pop(name).empty for name in SCORE_MARTS)
     cards = before["fct_scorecard"]
     before["fct_scorecard"] = cards.assign(mcc=cards.mcc.mask(cards.mcc.isna() & cards.accuracy.notna(), 0))
     assert_same_marts(*({name: f.reset_index(drop=True) for name, f in marts.items()} for marts in (after, before)))

@@ -15,11 +15,11 @@
 
 {# Sort text by code point, so that ties break the same way on every engine. #}
 {% macro by_code_point(text) -%}
-    {{ text }}{{ adapter.dispatch('classwatch_collation', 'classwatch')() }}
+    {{ text }} {{ adapter.dispatch('classwatch_collation', 'classwatch')() }}
 {%- endmacro %}
 
 {% macro default__classwatch_collation() %}{% endmacro %}
-{% macro postgres__classwatch_collation() %} collate "C"{% endmacro %}
+{% macro postgres__classwatch_collation() %}collate "C"{% endmacro %}
 
 {# A bigint that tells rows apart, nulls included. #}
 {% macro row_hash(values) -%}

@@ -15,11 +15,4 @@ select
     raw.weight_squared,
     raw.loss
 from {{ ref('classwatch', 'raw_cells') }} as raw
-inner join {{ lookup('changed_days') }} as days
-    on raw.model_name = days.model_name and raw.day = days.day and days.slot = '*'
-inner join {{ lookup('slices') }} as slices
-    on
-        raw.model_name = slices.model_name
-        and raw.model_version = slices.model_version
-        and raw.segment_name = slices.segment_name
-        and raw.segment_value = slices.segment_value
+{{ in_their_series() }}

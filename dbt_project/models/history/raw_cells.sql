@@ -1,19 +1,12 @@
 {{ replaces('changed_days') }}
 
--- Cells are kept once over all rows, and once for each segment column.
-with unpivoted as (
-    select
-        counted.*,
-        days.slot_name as segment_name,
-        case days.slot
-            when '*' then '*'
-            {% for slot in log_columns('segment') %}
-                when '{{ slot }}' then coalesce(counted.{{ slot }}, '')
-            {% endfor %}
-        end as segment_value
-    from {{ ref('classwatch', 'int_counted_cells') }} as counted
-    inner join {{ lookup('changed_days') }} as days on counted.model_name = days.model_name and counted.day = days.day
-    where counted.status = 'counted' and (days.slot = '*' or days.slot like 'segment%')
+with counted as (
+    select * from {{ ref('classwatch', 'int_counted_cells') }}
+    where status = 'counted'
+),
+
+unpivoted as (
+    {{ by_segment('counted') }}
 )
 
 select

@@ -60,6 +60,31 @@ sources:
           - {name: is_multilabel, data_type: boolean}
           - {name: counts_in_volume, data_type: boolean, description: True for the series that hold each row exactly once.}
 
+      - name: scored_models
+        description: One row per model of this build that has scores or ranked labels.
+        columns:
+          - {name: model_name, data_type: string}
+          - {name: kind, data_type: string, description: "score, confidence or probabilities."}
+          - {name: is_multilabel, data_type: boolean}
+          - {name: tolerance, data_type: double, description: "How far a row's probabilities may be from adding up to 1."}
+          - {name: top_k, data_type: integer}
+          - {name: is_ranked, data_type: boolean, description: The log lists its top labels.}
+
+      - name: score_slots
+        description: "One row per model and column score_N, with the class that it is of. A confidence has none."
+        columns:
+          - {name: model_name, data_type: string}
+          - {name: place, data_type: integer}
+          - {name: written, data_type: string}
+          - {name: class_id, data_type: integer}
+
+      - name: scored_classes
+        description: One row per model and class as the stored score cells have it.
+        columns:
+          - {name: model_name, data_type: string}
+          - {name: written, data_type: string}
+          - {name: class_id, data_type: integer}
+
       - name: windows
         description: "One row per model, period and last day to score in this build."
         columns:
@@ -77,6 +102,7 @@ sources:
           - {name: primary_average, data_type: string}
           - {name: discovered_weight, data_type: double, description: "The pool weight of discovered classes, which score 0."}
           - {name: is_multilabel, data_type: boolean}
+          - {name: positive_class, data_type: integer, description: Of a binary model.}
 
       - name: class_lists
         description: One row per class in a list. Windows with the same reference and weights share a list.
@@ -115,3 +141,4 @@ sources:
           - {name: rows_rejected, data_type: bigint}
           - {name: status, data_type: string}
           - {name: note, data_type: string}
+          - {name: is_immature, data_type: boolean, description: "Its missing labels do not mean anything yet, as they will by `unlabeled`."}

@@ -71,13 +71,10 @@ of_rows as (
     from row_means
 ),
 
--- The number of rows for which a plain share would have this variance. The small extra terms take
--- over where F1 is 0 or 1, so that the interval keeps a width.
 sized as (
     select
         *,
-        {{ ratio('abs(f1 * (1 - f1)) + 1 / nominal_rows', 'abs(variance) + 1 / (nominal_rows * nominal_rows)') }}
-            as effective_rows,
+        {{ rows_for_variance('f1', 'variance', 'nominal_rows') }} as effective_rows,
         case when f1 - bias > 1 then 1 else f1 - bias end as centre
     from (
         select * from of_classes

@@ -48,6 +48,7 @@ select
     windows.primary_average,
     windows.discovered_weight,
     windows.is_multilabel,
+    windows.positive_class,
     {% for name in total_names() %}
         totals.{{ name }},
     {% endfor %}

@@ -11,6 +11,22 @@ flat as (
     where matrices.level = 0
 ),
 
+positive_class as (
+    select
+        metrics.matrix_id,
+        'binary' as average,
+        {% for metric in ['precision', 'recall', 'f1'] %}
+            coalesce(metrics.{{ metric }}, metrics.zero_division) as {{ metric }},
+        {% endfor %}
+        {{ f1_bound('metrics.jaccard', 'metrics.effective_rows', '-') }} as f1_lower,
+        {{ f1_bound('metrics.jaccard', 'metrics.effective_rows', '+') }} as f1_upper,
+        1 as class_count,
+        metrics.true_rows < {{ low_support() }} as is_low_support
+    from {{ ref('classwatch', 'kernel_class_metrics') }} as metrics
+    inner join matrices on metrics.matrix_id = matrices.matrix_id and metrics.class_id = matrices.positive_class
+    where matrices.level = 0
+),
+
 -- The levels are scored on the same rows and move together, so their bounds are averaged as well.
 hierarchical as (
     select
@@ -61,7 +77,11 @@ ancestor_set as (
 )
 
 select {{ columns }} from flat
-{% if 'level' in class_averages() %}
+{% if holds('binary') %}
+    union all
+    select {{ columns }} from positive_class
+{% endif %}
+{% if holds('level') %}
     union all
     select {{ columns }} from hierarchical
     union all

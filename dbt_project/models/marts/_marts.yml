@@ -22,7 +22,7 @@ models:
       - *segment_value
       - *period
       - *period_end
-      - {name: average, data_type: string, description: "macro, micro, weighted, samples, business, hierarchical, ancestor_set, dynamic or explainable."}
+      - {name: average, data_type: string, description: "macro, micro, weighted, samples, business, hierarchical, ancestor_set, dynamic, explainable, or binary for the positive class."}
       - {name: precision, data_type: *double}
       - {name: recall, data_type: *double}
       - {name: f1, data_type: *double}
@@ -89,6 +89,7 @@ models:
       - {name: hierarchical_f1, data_type: *double}
       - {name: dynamic_f1, data_type: *double}
       - {name: explainable_f1, data_type: *double}
+      - {name: binary_f1, data_type: *double, description: That of the positive class.}
       - {name: primary_average, data_type: string, description: The average that the headline and the drop alert watch.}
       - {name: primary_f1, data_type: *double}
       - {name: macro_f1_change, data_type: *double, description: Against the same slice seven days before.}
@@ -99,6 +100,7 @@ models:
       - {name: weakest_f1, data_type: *double}
       - {name: weakest_support, data_type: *double}
       - {name: is_low_support, data_type: boolean}
+      - {name: is_provisional, data_type: boolean, description: The window has a day that is provisional in fct_volume.}
 
   - name: fct_confusion
     description: "One row per day slice, true label and predicted label. Single-label models only."
@@ -195,3 +197,4 @@ models:
       - {name: label_coverage, data_type: *double, description: Scores are provisional while this is low.}
       - {name: status, data_type: string, description: "live, retained, frozen or quarantined."}
       - {name: note, data_type: string, description: "Why the day is quarantined, or which settings cannot apply to it."}
+      - {name: is_provisional, data_type: boolean, description: "The day is younger than the after_days of `unlabeled`."}

@@ -59,6 +59,7 @@ sources:
           - {name: state, data_type: string, description: "The worst open incident's severity; with none, ok or no_labels."}
           - {name: advice, data_type: string, description: "Which average to watch, where they disagree, or why there is no headline."}
           - {name: shadow_versions, data_type: string, description: "The versions that '*' leaves out, as a JSON list."}
+          - {name: positive_label, data_type: string, description: The class that a binary model's headline is about.}
 
       - name: fct_data_quality
         description: "One row per model, day and check."

@@ -11,6 +11,7 @@ select
     averages.class_count,
     case
         when averages.average in ('samples', 'hierarchical', 'ancestor_set') then 'observed'
+        when averages.average = 'binary' then 'positive'
         when averages.average = 'dynamic' then 'pool'
         else matrices.class_set
     end as class_set,

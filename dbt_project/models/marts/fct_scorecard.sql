@@ -1,3 +1,12 @@
+with immature as (
+    select
+        model_name,
+        min(day) as first_day
+    from {{ lookup('day_volumes') }}
+    where is_immature
+    group by model_name
+)
+
 select
     {{ slice_key('today') }},
     today.rows_evaluated,
@@ -18,7 +27,9 @@ select
     today.weakest_class,
     today.weakest_f1,
     today.weakest_support,
-    today.is_low_support
+    today.is_low_support,
+    coalesce(today.period_end >= immature.first_day, false) as is_provisional
 from {{ ref('classwatch', 'int_slice_summaries') }} as today
 left join {{ ref('classwatch', 'int_slice_summaries') }} as last_week
     on {{ same_series('today', 'last_week') }} and today.day_number - 7 = last_week.day_number
+left join immature on today.model_name = immature.model_name

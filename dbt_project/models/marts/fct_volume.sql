@@ -33,5 +33,6 @@ select
     case when status = 'quarantined' then rows_read - rows_duplicate else rows_rejected end as rows_rejected,
     {{ ratio('rows_evaluated', 'rows_evaluated + rows_unlabeled') }} as label_coverage,
     status,
-    note
+    note,
+    coalesce(is_immature, false) as is_provisional
 from days

@@ -7,8 +7,8 @@ sources:
     tables:
       - name: log_rows
         description: >-
-          One row per logged prediction. Labels are still as written. segment_N, measure_N and extra_N
-          columns follow, as many as the settings need.
+          One row per logged prediction. Labels are still as written. segment_N, measure_N, score_N,
+          ranked_N and extra_N columns follow, as many as the settings need.
         columns:
           - {name: model_name, data_type: string}
           - {name: day, data_type: date, description: "The day in the project's time zone."}

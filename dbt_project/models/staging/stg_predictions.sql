@@ -1,12 +1,12 @@
-{% set texts = ['predicted_label', 'true_label'] + log_columns('segment') %}
-{% set numbers = ['weight', 'loss'] + log_columns('measure') %}
+{% set texts = ['predicted_label', 'true_label'] + log_columns('segment') + log_columns('ranked') %}
+{% set numbers = ['weight', 'loss'] + log_columns('measure') + log_columns('score') %}
 {% set latest_first %}
     partition by model_name, day, model_version, prediction_id
     order by
         instant desc nulls last,
         predicted_at desc,
         case when trim(true_label) <> '' then 0 else 1 end,
-        {{ by_code_point(texts | join(by_code_point('') ~ ' desc nulls last, ')) }} desc nulls last,
+        {{ by_code_point(texts | join(' ' ~ by_code_point('') ~ ' desc nulls last, ')) }} desc nulls last,
         {{ numbers | join(' desc nulls last, ') }} desc nulls last
 {% endset %}
 {% set prediction = without_zero_fraction("coalesce(trim(predicted_label), '')") %}
@@ -55,6 +55,9 @@ select
     {{ 'coalesce(labels.weight, predictions.weight)' if holds('late_labels') else 'predictions.weight' }} as weight,
     predictions.loss,
     {% for column in log_columns('segment') + log_columns('measure') + log_columns('extra') %}
+        predictions.{{ column }},
+    {% endfor %}
+    {% for column in log_columns('score') + log_columns('ranked') %}
         predictions.{{ column }},
     {% endfor %}
     predictions.status,

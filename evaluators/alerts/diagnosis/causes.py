@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from evaluators.alerts.diagnosis.ranking import Ranker, Ranking
 from evaluators.alerts.diagnosis.suspects import BEYOND_CHANCE, THIN_ROWS, Suspects
 from evaluators.alerts.incident import Incident
 from evaluators.alerts.rules.signals import Signal
@@ -46,6 +47,8 @@ class Diagnosis:
     scheme: Scheme
     cells: Callable[[Sequence[int]], Cells] | None
     last_day: int
+    positive: str | None = None
+    ranker: Ranker | None = None
 
     @cached_property
     def lead(self) -> Signal:
@@ -175,6 +178,35 @@ class Diagnosis:
         if suspects.shifted and not (is_left_over and self._is_thin):
             return "class_mix_shift"
         return "low_support" if self._is_thin else "unexplained"
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        """Of the positive class, or else of the class that got worse, or else of the model."""
+        if not (self.ranker and self.is_scored and self.is_about_scores):
+            return None
+        found = self.ranker(self.windows["before"], self.windows["after"])
+        degraded = self.classes[:1] if self.cause == "class_degradation" and self.suspects.degraded else []
+        candidates: list[str | None] = [self.positive] if self.positive else [*degraded, None]
+        for label in candidates:
+            if label in found:
+                before, after = (self.scores[window].f1 for window in ("before", "after"))
+                place = self.history.places.get(label or "")
+                return Ranking(label, *found[label], None if place is None else (before[place], after[place]))
+        return None
+
+    @property
+    def likely_cause(self) -> str:
+        """`cause` is what the labels show. A model's scores can tell more."""
+        rules, ranking = {signal.rule for signal in self.incident.signals}, self.ranking
+        is_open = self.cause in ("unexplained", "low_support")
+        may_be_scores = is_open or (self.cause == "class_degradation" and self.positive is not None)
+        if may_be_scores and ("auc_drop" in rules or (ranking and ranking.has_fallen)):
+            return "ranking_degradation"
+        if self.cause != "label_set_change" and ranking and ranking.threshold_misfits and not ranking.has_fallen:
+            return "threshold_mismatch"
+        if is_open and "calibration_drift" in rules:
+            return "miscalibration"
+        return "score_shift" if is_open and "score_shift" in rules else self.cause
 
     @property
     def _has_fallen(self) -> bool:

@@ -44,6 +44,8 @@ def shown(level: float, figure: str) -> str:
 def subject(signal: Signal) -> str:
     """Such as "the F1 of `cable` in region apac"."""
     gauge, where = signal.gauge, f" in {signal.slice}" if signal.gauge.series else ""
+    if gauge.words:
+        return f"{gauge.words.removesuffix(',')}{where}{',' if gauge.words.endswith(',') else ''}"
     if gauge.figure == "micro_macro_gap":
         return f"the lead of micro F1 over macro F1{where}"
     if gauge.label is None:

@@ -8,6 +8,7 @@ import numpy as np
 from evaluators.alerts.diagnosis.causes import Confusion, Diagnosis
 from evaluators.alerts.diagnosis.phrases import NAMED, evidence, joined, names, reading, shown, span, subject
 from evaluators.alerts.rules.signals import Signal, class_gauge
+from evaluators.config.alerts import SCORE_RULES
 from evaluators.stats.class_days import Kind
 from evaluators.stats.significance import rate
 
@@ -32,6 +33,9 @@ class _Account:
         # While another incident pulls the scores down, their change says nothing about one that is only of shares.
         is_pulled = any(rule.endswith("_drop") for rule, _ in diagnosis.incident.known)
         self._owns_macro = not is_pulled or diagnosis.is_about_scores or diagnosis.cause == "low_support"
+        self._owns_macro &= diagnosis.positive is None
+        # The signals whose figures have been given.
+        self._told: list[Signal] = []
         # The class figure that the account turns on, as words and as its latest value.
         self._latest: tuple[str, str] | None = None
 
@@ -44,6 +48,8 @@ class _Account:
         has_fallen = self._owns_macro and round(after, 2) < round(before, 2)
         if has_fallen:
             yield f"Macro F1 fell {self._from_to(before, after)}."
+        if diagnosis.positive in self._history.places and diagnosis.is_about_scores:
+            yield from self._class_scores(str(diagnosis.positive))
         yield from {
             "label_set_change": self._new_labels,
             "class_degradation": lambda: self._degradation(has_fallen),
@@ -58,6 +64,7 @@ class _Account:
             yield f"Macro F1 {still}rose from {before:.2f} to {after:.2f}."
         if self._owns_macro and diagnosis.cause == "class_mix_shift" and abs(diagnosis.mix_effect or 0) >= 0.01:
             yield f"At the earlier mix, macro F1 would be {diagnosis.scores['earlier mix'].macro_f1:.2f}."
+        yield from self._ranking()
         coverage = [
             self._history.labeled_rows[days].sum() / self._history.rows[days].sum()
             for days in (diagnosis.windows["before"], diagnosis.windows["after"])
@@ -82,7 +89,9 @@ class _Account:
         others = [
             signal
             for signal in self._current_signals
-            if signal.rule.endswith("_floor") or (signal.rule == "average_drop" and signal.gauge.figure != "macro_f1")
+            if signal.rule.endswith("_floor")
+            or (signal.rule == "average_drop" and signal.gauge.figure not in ("macro_f1", "binary_f1"))
+            or (signal.rule in SCORE_RULES and all(signal.gauge is not told.gauge for told in self._told))
         ]
         yield from map(self._evidence, others[:NAMED])
 
@@ -100,9 +109,10 @@ class _Account:
     def _lead(self) -> str:
         """What the leading rule saw, where no cause says it better."""
         lead, latest = self._diagnosis.lead, self._diagnosis.windows["latest"]
-        if self._has_named_days and (lead.gauge.figure, lead.gauge.series) == ("macro_f1", 0):
+        if self._has_named_days and lead.gauge.figure in ("macro_f1", "binary_f1") and not lead.gauge.series:
             return "No single class stands out as the cause."
         self._has_named_days = True
+        self._told.append(lead)
         self._follow(subject(lead), [0, 0, lead.gauge.level(latest, 1)] if latest else [], lead.gauge.figure)
         return evidence(lead)
 
@@ -214,15 +224,31 @@ class _Account:
             yield self._lead()
 
     def _unexplained(self) -> Iterator[str]:
-        lead = self._diagnosis.lead
-        if lead.gauge.label and lead.gauge.kind == "f1" and not lead.gauge.series:
-            f1, precision, recall = (self._levels(name, lead.gauge.label) for name in ("f1", "precision", "recall"))
-            if all(map(isfinite, precision[:2] + recall[:2])):
-                parts = f": its precision {self._plainly(precision)}, and its recall {self._plainly(recall)}"
-                yield self._sentence(subject(lead), f1, rest=parts)
-                self._follow(subject(lead), f1)
-                return
-        yield self._lead()
+        gauge = self._diagnosis.lead.gauge
+        is_of_a_class = gauge.label and gauge.kind == "f1" and not gauge.series
+        if not (is_of_a_class and gauge.label == self._diagnosis.positive):
+            yield from (is_of_a_class and self._class_scores(str(gauge.label))) or [self._lead()]
+
+    def _class_scores(self, label: str) -> list[str]:
+        what, (f1, *parts) = f"the F1 of `{label}`", (self._levels(n, label) for n in ("f1", "precision", "recall"))
+        if not all(map(isfinite, f1[:2])):
+            return []
+        self._follow(what, f1)
+        rest = ": its precision {}, and its recall {}".format(*map(self._plainly, parts))
+        return [self._sentence(what, f1, rest=rest if all(map(isfinite, parts[0][:2] + parts[1][:2])) else "")]
+
+    def _ranking(self) -> Iterator[str]:
+        if not (ranking := self._diagnosis.ranking) or not (ranking.has_fallen or ranking.threshold_misfits):
+            return
+        what = f"the ROC-AUC of `{ranking.label}`" if ranking.label else "macro ROC-AUC"
+        areas = self._from_to(ranking.before["roc_auc"], ranking.after["roc_auc"])
+        self._told += [s for s in self._diagnosis.incident.signals if s.rule == "auc_drop" and not s.gauge.series]
+        yield f"The ranking {'got worse' if ranking.has_fallen else 'held'}: {what} went {areas}."
+        label, threshold, best = ranking.label, ranking.after["threshold"], ranking.after["best_f1"]
+        if ranking.threshold_misfits:
+            yield f"The threshold no longer fits: at {threshold:.12g}, the F1 of `{label}` would be {best:.2f}."
+        elif label:
+            yield f"At its best threshold, the F1 of `{label}` would be {best:.2f}."
 
     @staticmethod
     def _plainly(levels: Sequence[float]) -> str:
@@ -244,7 +270,8 @@ class _Account:
             yield self._share(self._suspects.shifted[0], "predicted")
         else:
             yield self._lead()
-        yield "True labels are incomplete for those days, so the effect on F1 is not known."
+        if not self._history.is_well_labeled[diagnosis.windows["after"]].all():
+            yield "True labels are incomplete for those days, so the effect on F1 is not known."
 
 
 def _taken(mistake: Confusion | None) -> str | None:

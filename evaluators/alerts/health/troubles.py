@@ -49,7 +49,7 @@ def record_model(run: Run, name: str, facts: Row) -> None:
     engine, model, of_model = run.engine, run.project.models[name], run.engine.of_model(name)
     alerts = engine.rows(f"select distinct severity from fct_alerts where {of_model} and closed_on is null")
     calm = "ok" if facts.get("headline_day") else "no_labels"
-    row = facts | {"model_name": name, "task": model.task, "primary_average": model.primary_average}
+    row = facts | {"model_name": name, "task": model.task, "primary_average": model.primary}
     row["state"] = max((alert["severity"] for alert in alerts), key=SEVERITIES.index, default=calm)
     engine.write("dim_models", of_model, [row] if alerts or facts.get("last_day") else [])
 

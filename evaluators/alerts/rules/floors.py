@@ -76,7 +76,7 @@ def class_floors(timeline: Timeline, settings: AlertSettings, day: int) -> Itera
             # What is counted for F1 is the Jaccard share.
             rates = (levels / (2 - levels) if figure == "f1" else levels)[tested]
             found = evidence_against(rates, tally[..., tested])
-            is_under = ndtr(found) < allowance(history.column_series[tested], len(_WINDOWS))
+            is_under = ndtr(found) < allowance(timeline, history.column_series[tested], len(_WINDOWS))
             for column, z in zip(tested[is_under].tolist(), found[is_under].tolist(), strict=True):
                 gauge = class_gauge(timeline, figure, column)
                 comparison = timeline.match(figure, [], timeline.kept(days[-length:], str(gauge.label)))
@@ -94,6 +94,8 @@ def average_bounds(timeline: Timeline, averages: Averages, settings: AlertSettin
         "average_floor": (f"{averages.name}_f1", "7d", -1),
         "micro_macro_gap": ("micro_macro_gap", "gap", 1),
     }
+    if averages.name == "binary":  # a rare positive class is meant to be far from the rest
+        del rules["micro_macro_gap"]
     for rule, (figure, name, direction) in rules.items():
         excess = direction * (scores[name][day] - settings.threshold(rule))
         for series in np.flatnonzero(is_solid & (excess > _WIDENING * scores[f"{name}_margin"][day])).tolist():

@@ -72,12 +72,17 @@ def _look(timeline: Timeline, reported: Reported, kind: Kind, comparison: Compar
     return _Look(timeline, reported, kind, comparison, windows, before, timeline.pooled_tally(kind, comparison.now))
 
 
+def labeled_comparisons(timeline: Timeline, day: int) -> list[tuple[Comparison, int]]:
+    """Each with the number of parts into which the allowance is cut for it."""
+    windows, past = len(SCORE_WINDOWS) + 1, timeline.against_the_past("f1", day)
+    shares = [(comparison, windows) for comparison in timeline.latest("f1", day, SCORE_WINDOWS)]
+    return shares + [(comparison, windows * len(past)) for comparison in past]
+
+
 def score_drops(
     timeline: Timeline, reported: Reported, averages: Averages, settings: AlertSettings, day: int
 ) -> Iterator[Move]:
-    windows, past = len(SCORE_WINDOWS) + 1, timeline.against_the_past("f1", day)
-    shares = [(comparison, windows) for comparison in timeline.latest("f1", day, SCORE_WINDOWS)]
-    for comparison, among in shares + [(comparison, windows * len(past)) for comparison in past]:
+    for comparison, among in labeled_comparisons(timeline, day):
         look = _look(timeline, reported, "f1", comparison, among)
         of_classes = list(_class_moves(look, "class_drop", settings.threshold("class_drop")))
         yield from _average_drops(look, averages, settings.threshold("average_drop"), of_classes)
@@ -121,7 +126,7 @@ def _class_moves(look: _Look, rule: Rule, threshold: float) -> Iterator[Move]:
     is_past = (baseline - level if kind == "f1" else np.abs(level - baseline)) > threshold * baseline
     if not is_past.any():
         return
-    columns, limits = tested[is_past], allowance(history.column_series[tested], look.windows)[is_past]
+    columns, limits = tested[is_past], allowance(timeline, history.column_series[tested], look.windows)[is_past]
     is_evident = ndtr(-np.abs(evidence(look.before[..., columns], look.now[..., columns]))) < limits
     for place in np.flatnonzero(is_evident):
         label, series = history.labels[history.column_label[columns[place]]], history.column_series[columns[place]]
@@ -151,7 +156,7 @@ def _average_drops(look: _Look, averages: Averages, threshold: float, of_classes
         return
     class_weights = averages.class_weights[comparison.now[-1]]
     weighings = _weighings(look, class_weights[history.column_label], averages.is_macro_like)
-    limits = allowance(tested, look.windows * len(weighings))[is_past]
+    limits = allowance(look.timeline, tested, look.windows * len(weighings))[is_past]
     screens = np.array(
         [evidence(*(history.by_series(side * own) for side in (look.before, look.now))) for own in weighings]
     )

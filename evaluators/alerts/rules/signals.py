@@ -13,7 +13,7 @@ from evaluators.stats.class_days import Kind, Slice
 from evaluators.stats.significance import Floats, Ints, Tally, effective_rows, f1_of_jaccard, rate
 
 # The chance that any test of one night fires on a model that has not changed. The averages, the classes' F1 and
-# their shares each have a third.
+# their shares each have an equal part, and so do a model's scores if it logs any.
 FALSE_ALARM_RATE = 0.005
 # With fewer rows than this, a class cannot reach significance. It is not tested, and costs the others nothing.
 MIN_ROWS = 20
@@ -26,11 +26,11 @@ _CLEARLY_WORSE = 3
 Topic = tuple[str, str | None, str]
 
 
-def allowance(series: Ints, windows: int) -> Floats:
+def allowance(timeline: Timeline, series: Ints, windows: int) -> Floats:
     """The p-value that each of a family's tests must beat. The pooled slice gets half of the family's share."""
     is_pooled = series == 0
     tests = np.where(is_pooled, is_pooled.sum(), (~is_pooled).sum())
-    return np.asarray(FALSE_ALARM_RATE / 3 / windows / 2 / tests)
+    return np.asarray(FALSE_ALARM_RATE / (4 if timeline.history.scores else 3) / windows / 2 / tests)
 
 
 def class_levels(kind: Kind, tally: Tally) -> Floats:
@@ -47,6 +47,8 @@ class Gauge:
     label: str | None
     tally: Callable[[Sequence[int]], Tally]
     level: Callable[[Sequence[int], Floats | float], float]
+    # What a sentence calls it, where its name does not tell.
+    words: str | None = None
 
 
 def class_gauge(timeline: Timeline, kind: Kind, column: int) -> Gauge:

@@ -66,6 +66,7 @@ function describeWindow(model, view) {
   return [
     `${dates}${counted(card.rows_evaluated + card.rows_unlabeled, "row")}, ${percent(card.label_coverage)} labelled.`,
     model.facts.shadow_versions?.includes(view.key.model_version) && " A shadow version is left out of “All” and of alerts.",
+    model.volume.some((row) => row.rows_provisional) && model.facts.headline_day && " Later days are provisional.",
     !view.averages.length && " There are no scores without true labels.",
     view.averages.length > 0 && !view.classes.length && " Class detail is no longer kept for these days.",
     leftOut(embedded, slices, "slices in the switches: the alerting, the live and the worst first", "fct_scorecard"),
@@ -85,7 +86,7 @@ function show() {
   fill("window", missing(wanted, view), describeWindow(model, view));
   fill("scores", hasScores && [averageTrend(model, view), classTrend(model, view)]);
   fill("classes",
-    hasScores && [averageTable(model, view), averageRadar(view), classTable(view), confusions(view)],
+    hasScores && [averageTable(model, view), averageRadar(view), probabilities(model, view), classTable(view), confusions(view)],
     view && [shareBars(view, "true"), shareBars(view, "predicted"), taxonomyTree(view)],
     volumeTrend(model));
   document.querySelector(".switches").hidden = !document.querySelector(".switches label:not([hidden])");

@@ -3,6 +3,7 @@
 
 const CLASSES_AT_FIRST = 15;
 const OTHER_AVERAGES = {
+  binary: "is the positive class alone",
   samples: "is the mean of each row's own score",
   business: "uses your class weights",
   hierarchical: "mixes the taxonomy's levels",
@@ -18,7 +19,7 @@ const scoreColumn = (heading, name, kind = "td.number.optional") => [heading, ki
 function averageTable(model, view) {
   const [card] = view.scorecard;
   const columns = [
-    ["Average", "th", (row) => titled(row.average)],
+    ["Average", "th", (row) => [titled(row.average), row.average === "binary" && ` (${model.facts.positive_label})`]],
     scoreColumn("F1", "f1", "td.number"),
     ["Interval", "td.number", interval],
     weekColumn(view.averages),

@@ -76,12 +76,15 @@ function trendChart(description, allSeries, names, model, view) {
   return chart(description, 320, traces, layout);
 }
 
+const averageName = (name, model) => (name === "binary" ? shortLabel(model.facts.positive_label, 22) : titled(name));
+
 function averageTrend(model, view) {
-  const figure = trendChart("F1 of each average by day", view.trends, view.trends.map((series) => titled(series.name)), model, view);
+  const figure = trendChart("F1 of each average by day", view.trends, view.trends.map((series) => averageName(series.name, model)), model, view);
   const point = view.key.day_count === 1 ? "is one day" : `pools the ${view.key.day_count} days up to it`;
   return figure && section("trend", "F1 over time", figure,
     `Each point ${point}, and a move that stays inside its band may be chance. `,
-    "When macro falls and micro holds, a small class is in trouble. Dotted uprights mark incidents and new versions.");
+    view.trends.some((series) => series.name === "micro") && "When macro falls and micro holds, a small class is in trouble. ",
+    "Dotted uprights mark incidents and new versions.");
 }
 
 function classTrend(model, view) {
@@ -95,7 +98,7 @@ function volumeTrend(model) {
   const days = model.volume.map((row) => row.day);
   const kinds = [
     ["rows_evaluated", "Labelled", COLOURS.blue], ["rows_unlabeled", "Unlabelled", COLOURS.grey],
-    ["rows_in_shadow", "Shadow versions", COLOURS.pink], ["rows_duplicate", "Duplicate", COLOURS.orange], ["rows_rejected", "Rejected", "#1b2430"],
+    ["rows_provisional", "Provisional", "#d9dfe6"], ["rows_in_shadow", "Shadow versions", COLOURS.pink], ["rows_duplicate", "Duplicate", COLOURS.orange], ["rows_rejected", "Rejected", "#1b2430"],
   ];
   const traces = kinds
     .map(([column, name, color]) => ({ type: "bar", name, x: days, y: model.volume.map((row) => row[column]), marker: { color } }))

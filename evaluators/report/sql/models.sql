@@ -6,9 +6,6 @@ models as (
     select * exclude (is_blocked) replace (if(is_blocked, 'blocked', state) as state)
     from dim_models
     left join blocked using (model_name)
-    -- Marts that an earlier release published lack this until the next run.
-    union all by name
-    select cast(null as varchar) as shadow_versions where false
 )
 
 select * replace (from_json(shadow_versions, '["varchar"]') as shadow_versions)

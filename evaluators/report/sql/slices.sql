@@ -27,7 +27,8 @@ ceilings as (
     select model_name, model_version, segment_name, segment_value, period_end, arg_min(f1_upper, period) as ceiling
     from fct_metric_averages
     semi join slices using (model_name, model_version, segment_name, segment_value, period_end)
-    where average = 'macro' and period in ('7d', 'day')
+    inner join dim_models using (model_name)
+    where average = if(primary_average = 'binary', 'binary', 'macro') and period in ('7d', 'day')
     group by all
 )
 

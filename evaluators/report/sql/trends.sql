@@ -9,6 +9,6 @@ select view_id, average as name, {{ series }}
 from days
 inner join fct_metric_averages using ({{ slice_key }})
 inner join dim_models using (model_name)
-where average in ('macro', 'micro', 'weighted', primary_average)
+where average in ('macro', primary_average) or (average in ('micro', 'weighted') and primary_average <> 'binary')
 group by view_id, average
 order by view_id, list_position({{ average_order }}, average)

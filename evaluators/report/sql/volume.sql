@@ -15,7 +15,8 @@ with days as (
 )
 
 select
-    model_name, day, labeled as rows_evaluated, unlabeled as rows_unlabeled,
-    rows_evaluated + rows_unlabeled - labeled - unlabeled as rows_in_shadow, rows_duplicate, rows_rejected
+    model_name, day, labeled as rows_evaluated, if(is_provisional, 0, unlabeled) as rows_unlabeled,
+    if(is_provisional, unlabeled, 0) as rows_provisional,
+    days.rows_evaluated + days.rows_unlabeled - labeled - unlabeled as rows_in_shadow, rows_duplicate, rows_rejected
 from days
 order by day

@@ -13,16 +13,16 @@ from evaluators.fingerprint import stored_name
 from evaluators.resources import DBT_PROJECT
 from evaluators.sources.source import Source
 from evaluators.sql.dialect import Dialect, Kind
-from evaluators.sql.schemas import KERNEL_INPUTS, Row, Schema, mart_schemas, schemas
+from evaluators.sql.schemas import HISTORY, KERNEL_INPUTS, Row, Schema, mart_schemas, schemas
 
 Screen = Callable[[Mapping[str, int], str], dict[str, int]]
 
 
 @cache
 def own_tables() -> dict[str, Schema]:
-    """The tables that Python creates. dbt fills those of models/history, and creates the rest."""
+    """The tables that Python creates. dbt fills those of HISTORY, and creates the rest."""
     state = sorted(f"intermediate/{path.name}" for path in DBT_PROJECT.glob("models/intermediate/_*state.yml"))
-    listed = schemas(KERNEL_INPUTS, *state, "history/_history.yml", "marts/_python_marts.yml")
+    listed = schemas(KERNEL_INPUTS, *state, *HISTORY, "marts/_python_marts.yml")
     return listed | {"repeated_keys": log_views()["repeated_keys"]}
 
 
@@ -36,7 +36,7 @@ def log_views() -> dict[str, Schema]:
 
 def windowed_tables() -> list[str]:
     """The tables that grow by windows. fct_confusion is only a view of the cells."""
-    listed = mart_schemas() | schemas("intermediate/_intermediate.yml")
+    listed = mart_schemas() | schemas("intermediate/_intermediate.yml", "scores/_scores.yml")
     return [name for name, schema in listed.items() if schema.is_windowed and name != "fct_confusion"]
 
 

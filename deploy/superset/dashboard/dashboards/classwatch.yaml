@@ -11,7 +11,7 @@ position:
     id: GRID_ID
     type: GRID
     parents: [ROOT_ID]
-    children: [ROW-scorecard, ROW-alerts, ROW-trends, ROW-classes, ROW-train_against_live]
+    children: [ROW-scorecard, ROW-alerts, ROW-trends, ROW-probabilities, ROW-classes, ROW-train_against_live]
   ROW-scorecard:
     id: ROW-scorecard
     type: ROW
@@ -54,6 +54,18 @@ position:
     parents: [ROOT_ID, GRID_ID, ROW-trends]
     children: []
     meta: {chartId: 3, uuid: f732ba43-8029-5c00-829d-194fc1751cef, width: 6, height: 48}
+  ROW-probabilities:
+    id: ROW-probabilities
+    type: ROW
+    parents: [ROOT_ID, GRID_ID]
+    children: [CHART-probabilities]
+    meta: {background: BACKGROUND_TRANSPARENT}
+  CHART-probabilities:
+    id: CHART-probabilities
+    type: CHART
+    parents: [ROOT_ID, GRID_ID, ROW-probabilities]
+    children: []
+    meta: {chartId: 8, uuid: dd507425-f53c-5690-8e12-642ccf686140, width: 12, height: 40}
   ROW-classes:
     id: ROW-classes
     type: ROW

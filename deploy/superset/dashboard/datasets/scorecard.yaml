@@ -1,5 +1,5 @@
 table_name: classwatch_scorecard
-description: One row per slice. A metric is blank where rows of several slices meet.
+description: One row per slice that is not provisional. A metric is blank where rows of several slices meet.
 schema: classwatch
 sql: |
   select
@@ -20,6 +20,7 @@ sql: |
       fact.rows_evaluated
   from fct_scorecard as fact
   inner join dim_models as models on fact.model_name = models.model_name
+  where not fact.is_provisional
 main_dttm_col: period_end
 columns:
 - {column_name: model_name, type: TEXT, verbose_name: Model}
