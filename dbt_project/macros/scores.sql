@@ -1,43 +1,59 @@
+{# Why a row's scores cannot be used, or null. NaN sorts above every number. Rounding may pass 0 or 1 by a little. #}
+{% macro score_fault(scores, role, adds_up) -%}
+    {% set listed = '(' ~ scores | join(', ') ~ ')' if scores[1:] else none %}
+    case
+        when {{ 'coalesce' ~ listed if listed else scores[0] }} is null then 1
+        when {{ 'greatest' ~ listed if listed else scores[0] }} > 1e150 then 2
+        when {{ 'least' ~ listed if listed else scores[0] }} < -1e150 then 2
+        {% if role != 'score' %}
+            when {{ 'least' ~ listed if listed else scores[0] }} < -1e-6 then 3
+            when {{ 'greatest' ~ listed if listed else scores[0] }} > 1 + 1e-6 then 4
+        {% endif %}
+        {% if adds_up %}
+            {# Each may have been rounded to two places. #}
+            when abs({% for score in scores %}coalesce({{ score }}, 0) + {% endfor %}-1)
+                > {{ [0.005 * scores | length + 0.001, 0.1] | min }} then 5
+        {% endif %}
+    end
+{%- endmacro %}
+
+{% macro score_fault_name(fault) -%}
+    case {{ fault }}
+        when 1 then 'missing' when 2 then 'not a number' when 3 then 'negative' when 4 then 'above 1' when 5 then 'not adding up'
+    end
+{%- endmacro %}
+
 {#
-    The lower edge of a score's bin. A probability's is 0.8% to 2% of its distance from 0 or 1 wide, which is about
-    even in log-odds, and each edge is a round threshold. Under 0.0001 it keeps one digit. Other scores keep three.
+    Rows with the lower edge of a column's bin, which is always a round threshold. A probability's bins narrow with
+    its distance from 0 or 1, to about 3% of it, down to 0.0001. Other scores keep three digits. A confidence is kept
+    for each predicted class, so its bins are few. (0.29 * 100 is just under 29.)
 #}
-{% macro score_bin(score) -%}
-    {% set distance = 'least(abs(' ~ score ~ '), abs(1 - ' ~ score ~ '))' %}
-    {% set scale -%}
-        case
-            when abs({{ score }}) > 1 then power(10, 2 - floor(log10(abs({{ score }}))))
-            when {{ score }} < 0 or {{ distance }} >= 25e-2 then 2e2
-            {% for zeros in range(1, 4) %}
-                when {{ distance }} >= 1e-{{ zeros }} then 5e{{ zeros + 1 }}
-                when {{ distance }} >= 5e-{{ zeros + 1 }} then 1e{{ zeros + 2 }}
-                when {{ distance }} >= 25e-{{ zeros + 2 }} then 2e{{ zeros + 2 }}
-            {% endfor %}
-            when {{ distance }} >= 1e-4 then 5e5
-            else power(10, ceil(-log10(greatest({{ distance }}, 1e-12))))
-        end
-    {%- endset %}
-    {{ rounded_down(score, scale) }}
+{% macro binned(rows, score, bin, is_confidence='false') -%}
+    select *, {{ as_double('floor(' ~ score ~ ' * ' ~ bin ~ '_scale + 1e-11)') }} / {{ bin }}_scale as {{ bin }}
+    from (
+        select
+            *,
+            case
+                when {{ is_confidence }} then case when {{ score }} < 95e-2 then 2e1 when {{ score }} < 99e-2 then 1e2 else 2e2 end
+                when {{ bin }}_distance >= 1e-1 then case when {{ bin }}_distance >= 25e-2 then 2e2 else 5e2 end
+                {% for zeros in range(1, 4) %}
+                    when {{ bin }}_distance >= 1e-{{ zeros + 1 }} then case
+                        when {{ bin }}_distance >= 5e-{{ zeros + 1 }} then 5e{{ zeros + 1 }}
+                        when {{ bin }}_distance >= 25e-{{ zeros + 2 }} then 1e{{ zeros + 2 }}
+                        else 2e{{ zeros + 2 }}
+                    end
+                {% endfor %}
+                when abs({{ score }}) > 1 then power(10, 2 - floor(log10(abs({{ score }}))))
+                when {{ score }} < 0 then 2e2
+                else power(10, ceil(-log10(greatest({{ bin }}_distance, 1e-12))))
+            end as {{ bin }}_scale
+        from (select *, 5e-1 - abs({{ score }} - 5e-1) as {{ bin }}_distance from {{ rows }} as given) as measured
+    ) as scaled
 {%- endmacro %}
 
-{# A confidence is kept for each predicted class, so its bins are few. #}
-{% macro confidence_bin(score) -%}
-    {{ rounded_down(score, 'case when ' ~ score ~ ' < 0.95 then 2e1 when ' ~ score ~ ' < 0.99 then 1e2 else 2e2 end') }}
-{%- endmacro %}
-
-{# 0.29 * 100 is just under 29. #}
-{% macro rounded_down(score, scale) -%}
-    ({{ as_double('floor(' ~ score ~ ' * (' ~ scale ~ ') + 1e-11)') }} / ({{ scale }}))
-{%- endmacro %}
-
-{# Calibration's ten right-closed bins, from 1. A score that is no probability has 0. #}
-{% macro tenth_of(score) -%}
-    case when {{ score }} between 0 and 1 then greatest(cast(ceil({{ score }} * 10) as integer), 1) else 0 end
-{%- endmacro %}
-
-{# As in scikit-learn, a probability is kept one epsilon away from 0 and 1. #}
+{# As in scikit-learn, a probability is at least one epsilon. #}
 {% macro surprise(probability) -%}
-    -ln(greatest(least({{ probability }}, 1 - 2.220446049250313e-16), 2.220446049250313e-16))
+    -ln(greatest({{ probability }}, 2.220446049250313e-16))
 {%- endmacro %}
 
 {# What a score cell keeps of its rows. `offset` is a score less its bin's edge. #}
@@ -69,6 +85,11 @@
 {% macro spark__classwatch_each_score(scores, places) -%}
     inline(arrays_zip(array({{ places }}), array({{ scores }}))) as (place, score)
 {%- endmacro %}
+
+{# How many scores a row has, for each kind of model in this build. #}
+{% macro score_counts() %}
+    {{ return(var('classwatch_score_counts', []) or [log_columns('score') | length or 1]) }}
+{% endmacro %}
 
 {# The score cells that make curves: each class's own, and under the class -1 that of the model's confidence. #}
 {% macro curve_cells(cells) -%}

@@ -9,6 +9,7 @@ from evaluators.ingest.inputs import reopen_log
 from evaluators.ingest.ledger import Ledger
 from evaluators.ingest.repeats import find_repeats
 from evaluators.ingest.selection import Selection
+from evaluators.sources import scores
 from evaluators.sources.fields import select_list, with_default_label
 from evaluators.sources.log import Log, field_name
 from evaluators.sql.templates import Vars, inlined
@@ -40,7 +41,11 @@ def exposed(run: Run, selections: Sequence[Selection], with_ids: bool = False) -
             engine.create_view("log_rows", " union all ".join(view for view, _ in views))
         if labels := [selection.labels for selection in selections if selection.labels]:
             engine.create_view("log_labels", " union all ".join(labels))
-        yield {"classwatch_slots": numbered, "classwatch_holds": sorted({name for _, holds in views for name in holds})}
+        yield {
+            "classwatch_slots": numbered,
+            "classwatch_holds": sorted({name for _, holds in views for name in holds}),
+            "classwatch_score_counts": sorted({str(len(families["score"])) for families in own} - {"0"}),
+        }
     finally:
         blank_log_views(engine)
 
@@ -107,6 +112,7 @@ def _log_rows(
         # Where ids change nothing, leaving them out spares the scan its widest column.
         "prediction_id": "prediction_id" if needs_ids else null(engine.string),
         "row_key": row_key or null("bigint"),
+        **scores.judged(engine, log.model, [names[slot] for slot in own["score"]]),
         **{
             s: names.get(s, null(engine.double if s.startswith(("measure", "score")) else engine.string))
             for s in numbered
@@ -118,5 +124,6 @@ def _log_rows(
         # A ledger's rows may have been read with other settings.
         "weights": selection.labels or any(map(log.has_weights, selection.tables)),
         "loss": selection.labels or log.model.uses_loss,
+        "confidence": log.model.score_role == "confidence",
     }
     return f"select {select_list(fields)} from {rows} as logged", [name for name, held in holds.items() if held]

@@ -25,19 +25,22 @@ def score_lookups(
     # In a binary model, a confidence tells the positive class's probability.
     is_binary = options.score_role == "score" or len(labels) <= 2
     written = [own or (options.positive if is_binary else None) for own in names]
-    is_whole = options.score_role == "probabilities" and len(names) > 1 and not options.is_multilabel
+    kind, is_ranked = (
+        "probabilities" if options.score_role == "probabilities" else "score",
+        "ranked_labels" in options.columns,
+    )
     return {
-        "scored_models": [
-            model
-            | {"kind": options.score_role, "is_multilabel": options.is_multilabel, "top_k": top_k}
-            | {"is_ranked": "ranked_labels" in options.columns}
-            # Each may have been rounded to two places.
-            | {"tolerance": min(0.005 * len(names) + 0.001, 0.1) if is_whole else None}
-        ],
+        "scored_models": [model | {"is_multilabel": options.is_multilabel, "top_k": top_k, "is_ranked": is_ranked}],
         "score_slots": [
             model
-            | {"place": place, "written": own, "class_id": own and dictionary.class_id(scheme.class_of(own, labels))}
+            | {
+                "place": place,
+                "kind": kind,
+                "written": own,
+                "class_id": dictionary.class_id(scheme.class_of(own, labels)),
+            }
             for place, own in enumerate(written, start=1)
+            if own
         ],
     }
 

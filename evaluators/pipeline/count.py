@@ -17,7 +17,7 @@ from evaluators.state.run import Run
 from evaluators.warehouse import dbt
 
 logger = logging.getLogger("classwatch")
-_SCORED_ROWS = ["int_judged_scores", "int_scored_rows", "int_ranked_rows"]
+_SCORED_ROWS = ["int_classed_rows", "int_scored_rows", "int_ranked_rows"]
 
 
 def count(run: Run) -> None:

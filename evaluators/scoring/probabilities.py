@@ -37,7 +37,11 @@ def score_probabilities(kernel: Kernel, name: str, names: Sequence[str], by: str
         raise InputError(problem)
     k = top_k(scheme.options, names)
     days = [changed_day(name, kernel.day), *([changed_day(name, kernel.day, "segment_1", by)] if by else [])]
-    slots = [c for c, *_ in connection.execute("describe typed_rows").fetchall() if c.startswith(("score_", "ranked_"))]
+    slots = [
+        c
+        for c, *_ in connection.execute("describe typed_rows").fetchall()
+        if c.startswith(("score_", "ranked_")) and c[-1].isdigit()
+    ]
     kernel.hand_over(
         score_lookups(name, scheme, names, k, labels, kernel.dictionary) | {"changed_days": days},
         ["top_k"] if k else [],
@@ -66,7 +70,7 @@ def score_probabilities(kernel: Kernel, name: str, names: Sequence[str], by: str
         raise InputError(unusable.replace("Not every score can", "No score can").partition(" Those rows")[0])
     kernel.hand_over({"scored_classes": scored_classes(name, scheme, written, labels, kernel.dictionary)})
     kernel.hand_over({"classes": [{"class_id": n, "label": label} for label, n in kernel.dictionary.classes.items()]})
-    _use_exact_bins(kernel, by)
+    _use_exact_curves(kernel, by, len(names) + 1)
 
     rows: dict[str, dict[str, Row]] = defaultdict(dict)
     for row in kernel.rows("fct_probability_metrics"):
@@ -76,14 +80,15 @@ def score_probabilities(kernel: Kernel, name: str, names: Sequence[str], by: str
     return Probabilities(dict(rows), [*filter(None, [unusable]), *doubts])
 
 
-def _use_exact_bins(kernel: Kernel, by: str | None) -> None:
-    from evaluators.scoring.exact_bins import exact_bins
+def _use_exact_curves(kernel: Kernel, by: str | None, width: int) -> None:
+    """Each slice has `width` lines: one for the confidence, and one for each score."""
+    from evaluators.scoring.exact_curves import exact_curves
 
-    connection, width = kernel.connection, len(kernel.dictionary.classes) + 1
+    connection = kernel.connection
     is_weighted = connection.execute("select bool_or(weight_squared <> row_count or weight <> row_count) from counted")
-    variables = {"classwatch_holds": ["confidence"] if kernel.scheme.options.score_role != "score" else []}
     values = {"by": by, "width": width, "is_weighted": is_weighted.fetchall() == [(True,)]}
-    rows = connection.sql(render("curve_rows", "duckdb", variables, **values)).to_arrow_table()
+    has_confidence = kernel.scheme.options.score_role == "probabilities"
+    rows = connection.sql(render("curve_rows", has_confidence=has_confidence, **values)).to_arrow_table()
     if len(rows):
-        connection.register("exact_bins", exact_bins(rows))
-        kernel.stand_in("kernel_score_bins", render("exact_score_bins", width=width))
+        connection.register("exact_curves", exact_curves(rows))
+        kernel.stand_in("kernel_curves", render("named_curves", width=width))

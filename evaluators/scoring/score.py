@@ -107,6 +107,7 @@ def _typed(table: Table, options: Options, by: str | None, names: list[str]) -> 
     ranked = {f"ranked_{place}": sql for place, sql in enumerate(scores.ranked_labels(table, options), start=1)}
     judged = {name: name for name in [*keys, "weight", *scored, *ranked]}
     judged |= {"rejection": DUCKDB.macros.rejection(), "loss": DUCKDB.macros.tiered_loss(options.loss_tiers)}
+    judged |= scores.judged(DUCKDB, options, list(scored))
     if keys["predicted_label"] is None:
         by_name = dict(zip(names, scored, strict=True))
         judged["predicted_label"] = scores.predicted_label(table, options, by_name, list(ranked))

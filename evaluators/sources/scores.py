@@ -9,6 +9,7 @@ from evaluators.errors import InputError, listing
 from evaluators.labels.spellings import same_class
 from evaluators.sources.table import NO_COLUMN, USUAL_NAMES, Column, Table, key, keys
 from evaluators.sources.values import number
+from evaluators.sql.dialect import Dialect
 
 MOST_CLASSES = 1000
 DEFAULT_THRESHOLD = 0.5
@@ -117,6 +118,16 @@ def predicted_label(table: Table, options: Options, by_name: dict[str, str], ran
         others = _likeliest(table, {name: sql for name, sql in by_name.items() if name != positive})
         label = f"case when {by_name[positive]} >= {threshold} then {quote(positive)} else {others} end"
     return f"case when abs({highest}) < 1e150 then {label} end"
+
+
+def judged(dialect: Dialect, options: Options, columns: Sequence[str]) -> dict[str, str]:
+    """SQL for what dbt is told of a row's scores, which are in these columns."""
+    role, adds_up = options.score_role, len(columns) > 1 and not options.is_multilabel
+    return {
+        "score_role": f"cast({dialect.literal(role)} as {dialect.string})",
+        "score_count": str(len(columns)),
+        "score_fault": dialect.macros.score_fault(columns, role, adds_up) if columns else "cast(null as integer)",
+    }
 
 
 def check_default_threshold(table: Table, options: Options, names: Sequence[str]) -> None:

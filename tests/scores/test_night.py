@@ -102,12 +102,12 @@ def test_each_threshold_gives_what_it_says(built):
     is_fraud, own = MIXED.true_label == "fraud", {"sample_weight": MIXED.sample_weight}
     rows = week(built, "mixed", "fct_thresholds")
     assert {0.3, 0.5, 0.025} <= set(rows.threshold)
-    for row in rows[::40].itertuples():
+    for row in rows.sort_values("threshold")[::5].itertuples():
         expected = metrics.precision_recall_fscore_support(
             is_fraud, MIXED.score >= row.threshold, average="binary", **own
         )
         assert (row.precision, row.recall, row.f1) == pytest.approx(expected[:3], abs=1e-12)
-    card = built.query(f"from fct_scorecard where model_name = 'mixed' and {POOLED} and period = '7d'").iloc[-1]
+    card = week(built, "mixed", "(select *, '*' as label from fct_scorecard)").loc["*"]
     assert card.primary_average == "binary"
     assert card.primary_f1 == pytest.approx(rows[rows.threshold == 0.3].f1.iloc[0], abs=1e-12)
 

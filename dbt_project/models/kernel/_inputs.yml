@@ -64,17 +64,16 @@ sources:
         description: One row per model of this build that has scores or ranked labels.
         columns:
           - {name: model_name, data_type: string}
-          - {name: kind, data_type: string, description: "score, confidence or probabilities."}
           - {name: is_multilabel, data_type: boolean}
-          - {name: tolerance, data_type: double, description: "How far a row's probabilities may be from adding up to 1."}
           - {name: top_k, data_type: integer}
           - {name: is_ranked, data_type: boolean, description: The log lists its top labels.}
 
       - name: score_slots
-        description: "One row per model and column score_N, with the class that it is of. A confidence has none."
+        description: "One row per model and column score_N, with the class that it is of. Only in a binary model has a confidence one."
         columns:
           - {name: model_name, data_type: string}
           - {name: place, data_type: integer}
+          - {name: kind, data_type: string, description: score or probabilities.}
           - {name: written, data_type: string}
           - {name: class_id, data_type: integer}
 

@@ -2,8 +2,8 @@ anchors:
   - &curve {name: curve, description: "A class against the rest, or -1 for right against wrong by confidence."}
 
 models:
-  - name: int_judged_scores
-    description: "One row per counted prediction of a model that has scores, with its classes and what is wrong with its scores."
+  - name: int_classed_rows
+    description: "One row per counted prediction, with its two classes and the places of their scores, or 0 for none."
 
   - name: int_scored_rows
     description: One row per prediction and class that it has a score for.
@@ -18,18 +18,15 @@ models:
     description: "One row per series, day, curve and bin, with the sums of its positives and its negatives."
     columns: [*curve]
 
-  - name: kernel_score_sums
-    description: "The same, pooled over each matrix's window."
-
   - name: kernel_score_bins
-    description: "One row per matrix, curve and bin. `evaluate` gives its own, in which no order is lost."
+    description: "One row per matrix, curve and bin."
     columns:
       - *curve
       - {name: is_tie, description: All of the bin's scores are equal.}
       - {name: ahead, description: The share of the bin's own pairs in which the positive has the higher score.}
 
   - name: kernel_curves
-    description: "The bins, with the positives (tp) and negatives (fp) that a threshold at each edge would flag."
+    description: "The bins, with the positives (tp) and negatives (fp) that a threshold at each edge would flag. `evaluate` gives its own, in which no order is lost."
 
   - name: kernel_thresholds
     description: "One row per matrix, curve and threshold, with the scores that it would give."

@@ -4,10 +4,13 @@
 
 with predictions as (
     select
-        *,
-        {{ picked(scores, 'true_place') }} as own_score
-    from {{ ref('classwatch', 'int_judged_scores') }}
-    where is_labeled and top_k is not null
+        classed.*,
+        models.top_k,
+        models.is_ranked,
+        {{ picked(scores, 'classed.true_place') }} as own_score
+    from {{ ref('classwatch', 'int_classed_rows') }} as classed
+    inner join {{ lookup('scored_models') }} as models on classed.model_name = models.model_name
+    where classed.true_class is not null and models.top_k is not null
 )
 
 select
@@ -24,19 +27,19 @@ select
         {% for slot in log_columns('ranked') %}
             when {{ slot }}.class_id = predictions.true_class then true
         {% endfor %}
-        when models.is_ranked or predictions.own_score is null then false
+        when predictions.is_ranked or predictions.own_score is null then false
         -- As in scikit-learn, a tie goes to the class that sorts later.
         else predictions.top_k > 0
             {% for slot in scores %}
                 + case
                     when predictions.{{ slot }} > predictions.own_score then 1
-                    when predictions.{{ slot }} = predictions.own_score and predictions.true_place < {{ loop.index }} then 1
+                    when predictions.{{ slot }} = predictions.own_score and predictions.true_place < {{ loop.index }}
+                        then 1
                     else 0
                 end
             {% endfor %}
     end as is_true
 from predictions
-inner join {{ lookup('scored_models') }} as models on predictions.model_name = models.model_name
 {% for slot in log_columns('ranked') %}
     left join {{ lookup('spellings') }} as {{ slot }}
         on
@@ -48,4 +51,4 @@ where
     {% if log_columns('ranked') %}
         predictions.ranked_1 is not null or
     {% endif %}
-    (not models.is_ranked and predictions.fault is null)
+    (not predictions.is_ranked and predictions.score_fault is null)

@@ -1,70 +1,70 @@
 {{ config(materialized='view') }}
 
-{% set scores = log_columns('score') %}
 {% set carried = ['model_name', 'day', 'model_version', 'prediction_id', 'weight'] + log_columns('segment') %}
+{% set classed = ref('classwatch', 'int_classed_rows') %}
 
 with unpivoted as (
-    select
-        {{ carried | join(', ') }},
-        kind,
-        is_multilabel,
-        is_labeled,
-        true_label,
-        predicted_label,
-        true_class,
-        predicted_class,
-        fault,
-        {{ each_score(scores) }}
-    from {{ ref('classwatch', 'int_judged_scores') }} as judged
-),
-
--- A row with a fault comes through once, to be counted. A confidence has a class only in a binary model.
-scored as (
-    select
-        unpivoted.*,
-        coalesce(slots.written, unpivoted.predicted_label, '') as label,
-        coalesce(slots.class_id, unpivoted.predicted_class) as class_id,
-        slots.class_id is not null and unpivoted.kind = 'confidence' as is_converted,
-        case
-            when unpivoted.score between -1e-6 and 0 or unpivoted.score is null then 0
-            when unpivoted.score between 1 and 1 + 1e-6 then 1
-            else unpivoted.score
-        end as clipped
-    from unpivoted
-    inner join {{ lookup('score_slots') }} as slots
-        on unpivoted.model_name = slots.model_name and unpivoted.place = slots.place
-    where unpivoted.fault is null or unpivoted.place = 1
+    {% for count in score_counts() %}
+        {{ 'union all' if not loop.first }}
+        select
+            {{ carried | join(', ') }},
+            true_label,
+            true_place,
+            predicted_place,
+            score_fault,
+            {{ each_score(log_columns('score')[:count | int]) }}
+        from {{ classed }} as classed
+        where score_count = {{ count }} and score_role <> 'confidence'
+    {% endfor %}
 )
 
+-- A row with a fault comes through once, to be counted.
 select
-    scored.{{ carried | join(', scored.') }},
-    case
-        when scored.fault is not null then 'fault'
-        when scored.is_converted then 'score'
-        else scored.kind
-    end as kind,
-    coalesce(scored.fault, scored.label) as label,
-    scored.class_id,
-    case
-        when scored.fault is not null then 0
-        when scored.is_converted and scored.class_id <> scored.predicted_class then 1 - scored.clipped
-        else scored.clipped
-    end as score,
-    coalesce(scored.class_id = scored.predicted_class, false) as is_predicted,
-    case
-        when not scored.is_labeled then null
-        {% if holds('multilabel') %}
-            when scored.is_multilabel then members.class_id is not null
-        {% endif %}
-        else coalesce(scored.class_id = scored.true_class, false)
-    end as is_true
-from scored
+    unpivoted.{{ carried | join(', unpivoted.') }},
+    unpivoted.score_fault,
+    unpivoted.place,
+    {{ as_text('null') }} as predicted_label,
+    coalesce(unpivoted.predicted_place = unpivoted.place, false) as is_predicted,
+    unpivoted.true_place = unpivoted.place
+    {% if holds('multilabel') %}
+        or members.place is not null
+    {% endif %}
+        as is_true,
+    case when unpivoted.score_fault is null then coalesce(unpivoted.score, 0) else 0 end as score
+from unpivoted
 {% if holds('multilabel') %}
-    left join {{ lookup('spellings') }} as members
+    left join (
+        select
+            spellings.model_name,
+            spellings.written,
+            slots.place
+        from {{ lookup('spellings') }} as spellings
+        inner join {{ lookup('score_slots') }} as slots
+            on spellings.model_name = slots.model_name and spellings.class_id = slots.class_id
+        where spellings.level = 0
+    ) as members
         on
-            scored.model_name = members.model_name
-            and scored.true_label = members.written
-            and scored.class_id = members.class_id
-            and members.level = 0
+            unpivoted.model_name = members.model_name
+            and unpivoted.true_label = members.written
+            and unpivoted.place = members.place
 {% endif %}
-where scored.fault is not null or not (scored.kind = 'confidence' and scored.predicted_class is null)
+where unpivoted.score_fault is null or unpivoted.place = 1
+
+{% if holds('confidence') and log_columns('score') %}
+    -- A confidence is of the predicted class, at the place 0. In a binary model it tells the positive one's score.
+    union all
+    select
+        {{ carried | join(', ') }},
+        score_fault,
+        case when is_binary then 1 else 0 end as place,
+        predicted_label,
+        predicted_place = 1 or not is_binary as is_predicted,
+        case when is_binary then true_place = 1 else true_class = predicted_class end as is_true,
+        case
+            when score_fault is not null then 0
+            when is_binary and predicted_place = 0 then 1 - score_1
+            else score_1
+        end as score
+    from {{ classed }} as classed
+    where score_role = 'confidence' and predicted_class is not null
+{% endif %}

@@ -7,7 +7,7 @@ with calibrated as (
         -- Where some score is no probability, these figures are left null.
         case when min(tenth) > 0 then nullif(sum(weight), 0) end as weight,
         sum(positive_loss) as positive_loss,
-        sum(positive_loss + negative_loss) as loss,
+        sum(log_loss) as loss,
         sum(squared_error) as squared_error,
         sum(abs(observed - expected)) as miscalibration
     from {{ ref('classwatch', 'kernel_calibration') }}

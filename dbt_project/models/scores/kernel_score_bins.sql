@@ -1,27 +1,32 @@
-{{ config(materialized='view') }}
+{% set squares = ['positive_squared', 'negative_squared'] if holds('weights') else [] %}
+{% set sums = ['positive', 'negative', 'positive_offset', 'negative_offset', 'offset_squares'] + squares %}
 
-with bins as (
+with parts as (
+    {{ window_parts(ref('classwatch', 'kernel_daily_scores'), ['curve', 'bin'], sums) }}
+),
+
+bins as (
     select
         matrix_id,
         curve,
         bin,
-        sum(positive) as positive,
-        sum(negative) as negative,
-        sum(positive_squared) as positive_squared,
-        sum(negative_squared) as negative_squared,
+        {% for side in ['positive', 'negative'] %}
+            sum({{ side }}) as {{ side }},
+            sum({{ side }}{{ '_squared' if squares }}) as {{ side }}_squared,
+        {% endfor %}
         {{ ratio('sum(positive_offset)', 'sum(positive)') }}
         - {{ ratio('sum(negative_offset)', 'sum(negative)') }} as gap,
-        sum(positive_offset + negative_offset) / sum(positive + negative) as mean,
-        sum(offset_squares) / sum(positive + negative) as mean_square
-    from {{ ref('classwatch', 'kernel_score_sums') }}
-    where positive + negative > 0
+        (sum(positive_offset) + sum(negative_offset)) / (sum(positive) + sum(negative)) as mean,
+        sum(offset_squares) / (sum(positive) + sum(negative)) as mean_square
+    from parts
     group by matrix_id, curve, bin
 ),
 
 spread as (
     select
         *,
-        case when mean_square - mean * mean > 1e-9 * mean_square then sqrt(12 * (mean_square - mean * mean)) end as width
+        case when mean_square - mean * mean > 1e-9 * mean_square then sqrt(12 * (mean_square - mean * mean)) end
+            as width
     from bins
 )
 

@@ -20,6 +20,9 @@ sources:
           - {name: predicted_label, data_type: string}
           - {name: weight, data_type: double}
           - {name: loss, data_type: double}
+          - {name: score_role, data_type: string, description: "score, confidence or probabilities."}
+          - {name: score_count, data_type: integer, description: How many of the columns score_N the model has.}
+          - {name: score_fault, data_type: integer, description: "Why they cannot be used, or null."}
           - {name: rejection, data_type: string, description: "Why the row cannot count, or null."}
           - {name: row_key, data_type: bigint, description: "A hash of day, version and id, where some id repeats."}
 

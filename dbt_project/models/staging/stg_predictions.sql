@@ -60,6 +60,11 @@ select
     {% for column in log_columns('score') + log_columns('ranked') %}
         predictions.{{ column }},
     {% endfor %}
+    {% if not is_package() %}
+        predictions.score_role,
+        predictions.score_count,
+        predictions.score_fault,
+    {% endif %}
     predictions.status,
     {{ 'coalesce(labels.true_label, predictions.true_label)' if holds('late_labels') else 'predictions.true_label' }}
         as true_label
