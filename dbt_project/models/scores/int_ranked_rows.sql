@@ -29,7 +29,8 @@ select
         {% endfor %}
         when predictions.is_ranked or predictions.own_score is null then false
         -- As in scikit-learn, a tie goes to the class that sorts later.
-        else predictions.top_k > 0
+        else predictions.top_k > (
+            0
             {% for slot in scores %}
                 + case
                     when predictions.{{ slot }} > predictions.own_score then 1
@@ -38,6 +39,7 @@ select
                     else 0
                 end
             {% endfor %}
+        )
     end as is_true
 from predictions
 {% for slot in log_columns('ranked') %}
@@ -48,7 +50,7 @@ from predictions
             and {{ slot }}.level = 0
 {% endfor %}
 where
-    {% if log_columns('ranked') %}
-        predictions.ranked_1 is not null or
-    {% endif %}
     (not predictions.is_ranked and predictions.score_fault is null)
+    {% if log_columns('ranked') %}
+        or predictions.ranked_1 is not null
+    {% endif %}

@@ -6,7 +6,7 @@ with watched as (
         calibration.*,
         dense_rank() over (
             partition by calibration.matrix_id
-            order by case when calibration.curve = matrices.positive_class then 1 when calibration.curve = -1 then 2 else 3 end
+            order by case calibration.curve when matrices.positive_class then 1 when -1 then 2 else 3 end
         ) as preference
     from {{ ref('classwatch', 'kernel_calibration') }} as calibration
     inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices on calibration.matrix_id = matrices.matrix_id

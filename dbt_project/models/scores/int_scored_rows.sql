@@ -3,7 +3,18 @@
 {% set carried = ['model_name', 'day', 'model_version', 'prediction_id', 'weight'] + log_columns('segment') %}
 {% set classed = ref('classwatch', 'int_classed_rows') %}
 
-with unpivoted as (
+with members as (
+    select
+        spellings.model_name,
+        spellings.written,
+        slots.place
+    from {{ lookup('spellings') }} as spellings
+    inner join {{ lookup('score_slots') }} as slots
+        on spellings.model_name = slots.model_name and spellings.class_id = slots.class_id
+    where spellings.level = 0
+),
+
+unpivoted as (
     {% for count in score_counts() %}
         {{ 'union all' if not loop.first }}
         select
@@ -13,7 +24,7 @@ with unpivoted as (
             predicted_place,
             score_fault,
             {{ each_score(log_columns('score')[:count | int]) }}
-        from {{ classed }} as classed
+        from {{ classed }}
         where score_count = {{ count }} and score_role <> 'confidence'
     {% endfor %}
 )
@@ -33,16 +44,7 @@ select
     case when unpivoted.score_fault is null then coalesce(unpivoted.score, 0) else 0 end as score
 from unpivoted
 {% if holds('multilabel') %}
-    left join (
-        select
-            spellings.model_name,
-            spellings.written,
-            slots.place
-        from {{ lookup('spellings') }} as spellings
-        inner join {{ lookup('score_slots') }} as slots
-            on spellings.model_name = slots.model_name and spellings.class_id = slots.class_id
-        where spellings.level = 0
-    ) as members
+    left join members
         on
             unpivoted.model_name = members.model_name
             and unpivoted.true_label = members.written
@@ -65,6 +67,6 @@ where unpivoted.score_fault is null or unpivoted.place = 1
             when is_binary and predicted_place = 0 then 1 - score_1
             else score_1
         end as score
-    from {{ classed }} as classed
+    from {{ classed }}
     where score_role = 'confidence' and predicted_class is not null
 {% endif %}

@@ -21,7 +21,8 @@ sums as (
         coalesce(max(row_count), sum(top_rows)) as row_count,
         {% for name in ['roc_auc', 'average_precision'] %}
             avg(case when is_averaged then {{ name }} end) as {{ name }},
-            {{ weighted_mean('(case when roc_auc is not null then ' ~ name ~ ' end)', 'support') }} as weighted_{{ name }},
+            {{ weighted_mean('(case when roc_auc is not null then ' ~ name ~ ' end)', 'support') }}
+                as weighted_{{ name }},
         {% endfor %}
         {% for side in ['positive', 'negative'] %}
             sum(case when is_averaged then {{ side }}_variance end) as {{ side }}_variance,

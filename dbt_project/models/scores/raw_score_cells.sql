@@ -31,8 +31,11 @@ summed as (
 counted as (
     select
         summed.{{ keys | join(', summed.') }},
-        case when summed.score_fault is not null then 'fault' when summed.place = 0 then 'confidence' else slots.kind end
-            as kind,
+        case
+            when summed.score_fault is not null then 'fault'
+            when summed.place = 0 then 'confidence'
+            else slots.kind
+        end as kind,
         coalesce({{ score_fault_name('summed.score_fault') }}, slots.written, summed.predicted_label) as label,
         summed.is_predicted,
         summed.is_true,
@@ -46,7 +49,8 @@ counted as (
         summed.row_count,
         summed.{{ score_sum_names() | join(', summed.') }}
     from summed
-    left join {{ lookup('score_slots') }} as slots on summed.model_name = slots.model_name and summed.place = slots.place
+    left join {{ lookup('score_slots') }} as slots
+        on summed.model_name = slots.model_name and summed.place = slots.place
 
     {% if holds('top_k') %}
         union all
