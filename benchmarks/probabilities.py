@@ -58,7 +58,7 @@ def intervals(arguments):
         random = np.random.default_rng([arguments.seed, classes, rarest])
         shapes = product([1, 2, 3], [0.05, 1 / classes])
         found = np.array([auc_coverage(random, classes, d, share, round(rarest / share), 1000) for d, share in shapes])
-        ranges = " | ".join(f"{low:.1%} to {high:.1%}" for low, high in zip(found.min(0), found.max(0), strict=True))
+        ranges = " | ".join(f"{own.mean():.1%} ({own.min():.1%} to {own.max():.1%})" for own in found.T)
         print(f"| {classes} | {rarest} | {ranges} |", flush=True)
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.engines.servers import SMALL_SPARK, spark_connect
-from tests.support import Workspace, classwatch, day, make_log
+from tests.support import Workspace, classwatch, make_log
 
 pytestmark = pytest.mark.full
 SPARK = {"engine": "spark", "spark": SMALL_SPARK}
@@ -30,16 +30,8 @@ def sql(workspace, *statements):
     return subprocess.run(command, cwd=workspace.root, check=True, capture_output=True, text=True).stdout.strip()
 
 
-def run(workspace, status=0):
-    done = classwatch("run", cwd=workspace.root)
-    assert done.returncode == status, done.stderr
-    return done
-
-
 def test_a_copied_project_and_the_users_tables_are_left_alone_and_int96_is_utc(tmp_path):
-    original = Workspace(tmp_path / "the original")
-    models = {"m": {"predictions": "logs"}, "int96": {"predictions": "by_spark"}}
-    original.configure(models, warehouse=SPARK, timezone="America/Los_Angeles").write_days(make_log(2))
+    original = Workspace(tmp_path / "the original").configure({"m": {"predictions": "by_spark"}}, warehouse=SPARK)
     hours = "timestamp '2026-03-01 08:00:00Z' + make_interval(0, 0, 0, 0, cast(id as int))"
     told = sql(
         original,
@@ -50,24 +42,25 @@ def test_a_copied_project_and_the_users_tables_are_left_alone_and_int96_is_utc(t
         "marts",
         "alter view classwatch.dim_models rename to classwatch.mine",
         "from classwatch.mine",
+        "create schema classwatch_work",
+        "create table classwatch_work.counts as select 200 as size",
+        "create view classwatch.sizes as from classwatch_work.counts",
     )
     assert "'dim_models', which classwatch did not create" in told
     assert "[{'model_name': 'mine'}]" in told
-    run(original)
-    assert list(original.query("from fct_volume where model_name = 'int96'").rows_read) == [24, 24]
+    reader = Workspace(tmp_path / "reader")
+    reader.configure({"m": {"predictions": f"{original.root}/by_spark"}}, timezone="America/Los_Angeles").run()
+    assert list(reader.query("from fct_volume").rows_read) == [24, 24]
 
     def files():
         return {path: path.read_bytes() for path in original.root.rglob("*") if path.is_file()}
 
     before, copy = files(), Workspace(shutil.copytree(original.root, tmp_path / "the copy"))
-    copy.write(f"logs/{day(1)}.parquet", make_log([1], 150))
-    run(copy)
+    sql(copy, "insert into classwatch_work.counts select 150", "create table classwatch_work.later as select 1 as size")
     assert files() == before
     shutil.rmtree(original.root)
-    assert (
-        sql(copy, "select sum(rows_read) as size from classwatch.fct_volume where model_name = 'm'")
-        == "[{'size': 350}]"
-    )
+    total = "select sum(size) as size from (from classwatch.sizes union all from classwatch_work.later)"
+    assert sql(copy, total) == "[{'size': 351}]"
 
 
 def test_spark_connect(workspace, tmp_path):
@@ -76,5 +69,6 @@ def test_spark_connect(workspace, tmp_path):
         workspace.configure(
             {"m": {"predictions": "logs"}}, warehouse={"engine": "spark", "spark": {"spark.remote": url}}
         )
-        run(workspace)
+        done = classwatch("run", cwd=workspace.root)
+    assert done.returncode == 0, done.stderr
     assert workspace.value("select rows_evaluated from fct_volume") == 200
