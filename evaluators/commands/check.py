@@ -22,6 +22,7 @@ from evaluators.labels.rules import Vocabulary
 from evaluators.metrics.relabel import Relabelling
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.score_lookups import unmatched_columns
+from evaluators.sources.fields import with_default_label
 from evaluators.sources.kpis import read_kpis
 from evaluators.sources.labels import check_weight_column, label_roles, select_labels
 from evaluators.sources.log import Log, field_name, roles
@@ -225,6 +226,9 @@ def _class_facts(
         raise InputError(faults[min(faults)].cause)
     yield from ((HELD_BACK, f"{day}: {fault.cause}") for day, fault in sorted(faults.items()))
     engine.workbench.execute(f"delete from inspected where {DUCKDB.on_days(faults)}")
+    if scheme.options.unlabeled:  # as the labels will be once every day has matured
+        default = with_default_label("true_label", scheme.options, DUCKDB)
+        engine.workbench.execute(f"update inspected set true_label = {default}")
     relabelling = Relabelling(engine.workbench, "inspected", scheme, None)
     vocabulary, scheme = relabelling.vocabulary, relabelling.scheme
     for side, counts in (("true labels", vocabulary.true), ("predicted labels", vocabulary.predicted)):
@@ -246,7 +250,7 @@ def _class_facts(
     if is_partial and (doubt := why_no_headline(labeled, unlabeled, vocabulary.true, vocabulary.predicted)):
         yield "note", f"No headline. {doubt}"
     scheme.check_class_weights(vocabulary.labels)
-    scheme.check_positive(vocabulary)
+    scheme.check_named_classes(vocabulary)
     if problem := unmatched_columns(scheme, score_names, vocabulary):
         yield NO_EFFECT, problem
     for reference in scheme.references:

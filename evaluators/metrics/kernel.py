@@ -88,7 +88,7 @@ class Kernel(Models):
             check_overlap(scheme.rules, self.vocabulary, sum(self.vocabulary.true.values()))
         labels = self.vocabulary.labels
         scheme.check_class_weights(labels)
-        scheme.check_positive(self.vocabulary)
+        scheme.check_named_classes(self.vocabulary)
         self.scheme = scheme = scheme.with_depth(scheme.longest_path(labels))
 
         dictionary, name = Dictionary(), slicing.model_name

@@ -87,7 +87,23 @@ class Scheme:
         label = self.rules.resolve(name) or name
         return same_class(label, {*labels, *self.rules.declared}) or label
 
-    def check_positive(self, vocabulary: Vocabulary) -> None:
+    def check_named_classes(self, vocabulary: Vocabulary) -> None:
+        self._check_positive(vocabulary)
+        self._check_default(vocabulary)
+
+    def _check_default(self, vocabulary: Vocabulary) -> None:
+        """A default label that is not the log's own word for it would make most rows wrong."""
+        if not (self.options.unlabeled and vocabulary.predicted):
+            return
+        default = self.class_of(self.options.unlabeled.means, vocabulary.labels)
+        usual = max(vocabulary.predicted, key=vocabulary.predicted.__getitem__)
+        if default in vocabulary.true.keys() - vocabulary.predicted.keys() and usual not in vocabulary.true:
+            raise InputError(
+                f"A row with no label is taken to be '{default}', which the model never predicts, and no row is truly "
+                f"'{usual}', which it predicts most. Write unlabeled: {{means: {usual}}}, or pair the two in label_map."
+            )
+
+    def _check_positive(self, vocabulary: Vocabulary) -> None:
         """Labels that a threshold made have the positive class by construction, and show nothing."""
         if not (positive := self.options.positive):
             return

@@ -83,14 +83,17 @@ def unusable_scores(faults: Mapping[str, int], rows: int) -> str | None:
     if not faults:
         return None
     told = ", and ".join(f"{size:,} {_FAULTS[fault]}" for fault, size in sorted(faults.items()))
-    return f"Not every score can be used: of {rows:,} rows, {told}. Those rows count for their labels alone."
+    is_off_scale = 2 * (faults.get("negative", 0) + faults.get("above 1", 0)) > rows
+    how_many = "No score can" if is_off_scale or sum(faults.values()) == rows else "Not every score can"
+    return f"{how_many} be used: of {rows:,} rows, {told}."
 
 
 def score_doubts(model: Row, scheme: Scheme, lacking: Collection[str]) -> list[str]:
     """`model` is a row of fct_probability_metrics for '*'. `lacking` are the true classes that have no score."""
     doubts, role = [], scheme.options.score_role
     if (model["roc_auc_upper"] or 1) < 0.5:
-        doubts.append(f"ROC-AUC is {model['roc_auc']:.2f}, worse than chance. Are the scores those of another class?")
+        guess = "Is the confidence really one class's score?" if role == "confidence" else "Are they another class's?"
+        doubts.append(f"The scores have a ROC-AUC of {model['roc_auc']:.2f}, worse than chance. {guess}")
     if role == "score" and model["ece"] is None:
         doubts.append(
             "Some scores are outside 0 to 1, like logits or percentages, so they only rank the rows: there is no "

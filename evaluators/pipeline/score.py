@@ -102,7 +102,7 @@ def _plan(run: Run, name: str) -> Plan | None:
     class_days = _class_days(engine, name)
     vocabulary = known_labels(engine, name)
     if labels := vocabulary.labels:
-        scheme.check_positive(vocabulary)
+        scheme.check_named_classes(vocabulary)
         scheme.check_class_weights(labels)
     pool = Pool(scheme, class_days, discovered)
     lists = ClassLists(scheme, pool)

@@ -28,7 +28,7 @@ def score_checks(run: Run, name: str, volumes: list[Row], last: date) -> Iterato
         "rows without a usable score",
         {day: faults[day].total() for day, size in sizes.items() if size},
         0,
-        lambda day: str(unusable_scores(faults[day], sizes[day])),
+        lambda day: f"{unusable_scores(faults[day], sizes[day])} Those rows count for their labels alone.",
     )
     names, vocabulary = stored_score_names(run, name), known_labels(engine, name)
     doubts = list(filter(None, [unmatched_columns(scheme, names, vocabulary)]))

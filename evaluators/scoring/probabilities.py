@@ -66,9 +66,10 @@ def score_probabilities(kernel: Kernel, name: str, names: Sequence[str], by: str
     ((size,),) = connection.execute("select sum(row_count) from counted where rejection is null").fetchall()
     unusable = unusable_scores({row["label"]: row["size"] for row in found if row["is_fault"]}, size)
     written = [row["label"] for row in found if not row["is_fault"]]
-    if unusable and not written:
-        raise InputError(unusable.replace("Not every score can", "No score can").partition(" Those rows")[0])
     kernel.hand_over({"scored_classes": scored_classes(name, scheme, written, labels, kernel.dictionary)})
+    kernel.build("score_cells")
+    if unusable and not fetch(connection, "from score_cells limit 1"):
+        raise InputError(unusable)
     kernel.hand_over({"classes": [{"class_id": n, "label": label} for label, n in kernel.dictionary.classes.items()]})
     _use_exact_curves(kernel, by, len(names) + 1)
 
@@ -77,7 +78,9 @@ def score_probabilities(kernel: Kernel, name: str, names: Sequence[str], by: str
         rows[row["segment_value"]][row["label"]] = {key: own for key, own in row.items() if key not in SLICE_KEY}
     lacking = kernel.vocabulary.true.keys() - {scheme.class_of(own, labels) for own in names}
     doubts = score_doubts(rows[ALL][ALL], scheme, lacking) if rows.get(ALL) else []
-    return Probabilities(dict(rows), [*filter(None, [unusable]), *doubts])
+    return Probabilities(
+        dict(rows), [f"{unusable} Those rows count for their labels alone.", *doubts] if unusable else doubts
+    )
 
 
 def _use_exact_curves(kernel: Kernel, by: str | None, width: int) -> None:

@@ -164,6 +164,27 @@ def test_the_address_holds_the_view_through_reload_back_and_forward(browser, dem
         expect(page.locator("#window")).to_contain_text("This view has no region mars")
 
 
+def test_curves_pass_by_every_threshold_of_the_marts(browser, demo):
+    end = demo.value("select headline_day from dim_models where model_name = 'risk'")
+    window = f"model_name = 'risk' and period = '7d' and period_end = '{end}' and label = 'fraud'"
+    marts, figures = (
+        demo.query(f"from {name} where {window}") for name in ("fct_thresholds", "fct_probability_metrics")
+    )
+    with opened(browser, report_of(demo)) as page:
+        page.select_option("#model", "risk")
+        assert cells(page, "probability")[0][:2] == ["ROC-AUC", f"{figures.roc_auc[0]:.3f}"]
+        for section, axes in {
+            "precision-recall": ["recall", "precision"],
+            "roc": ["false_positive_rate", "recall"],
+            "thresholds": ["threshold", "recall"],
+        }.items():
+            line = traces(page, section)[-1]
+            gaps = abs(marts[axes].to_numpy()[:, None] - np.transpose([line["x"], line["y"]])).max(axis=2)
+            assert gaps.min(axis=1).max() < 0.0201, section
+        bins = demo.query(f"from fct_calibration where {window} order by bin")
+        assert traces(page, "calibration")[-1]["y"] == pytest.approx(list(bins.observed_share), abs=1e-5)
+
+
 def test_a_shadow_versions_rows_are_shown_apart(browser, demo):
     pooled = f"from fct_scorecard where model_name = 'tickets' and period = 'day' and {POOLED}"
     live = demo.value(f"select sum(rows_evaluated + rows_unlabeled) {pooled}")

@@ -200,6 +200,7 @@ def test_logits_only_rank_and_a_score_of_the_other_class_is_doubted():
         (LOG, {"y_score": LOG.score - 0.5, "pos_label": "fraud"}, "like logits"),
         (LOG, {"y_score": "true_label", "pos_label": "fraud"}, "No score can be used.*NaN or text"),
         (CLASSES, {"confidence": 100 * CLASSES[COLUMNS].max(axis=1)}, "above 1, like a percentage"),
+        (CLASSES, {"confidence": 100 * CLASSES.p_a}, "No score can be used.*like a percentage"),
         (CLASSES, {"y_score": np.log(CLASSES[COLUMNS])}, "negative one, like a logit"),
         (CLASSES, {"y_score": CLASSES[COLUMNS] / 2}, "do not add up to 1"),
         (CLASSES.rename(columns={"p_d": "p_e"}), {"y_score": "p_"}, "of 'e' match no class, and 'd' have none"),

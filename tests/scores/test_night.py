@@ -54,7 +54,11 @@ def built(shared_project):
                 {"columns": {"confidence": "sure", "ranked_labels": "top"}},
             ),
             "tags": (tags.assign(p=TAGS.to_dict("records")), {"columns": {"probabilities": "p"}, "task": "multilabel"}),
-            "percent": (rest.assign(sure=100 * chances.max(axis=1)), {"columns": {"confidence": "sure"}}),
+            "percent": (rest.assign(sure=100 * chances.p_a), {"columns": {"confidence": "sure"}}),
+            "genuine": (
+                MIXED.assign(predicted_label=MIXED.true_label, true_label=MIXED.true_label.replace("fine", "")),
+                {"unlabeled": {"means": "genuine", "after_days": 0}},
+            ),
             "uncut": (MIXED.assign(score=100 * MIXED.score), BINARY),
             "misnamed": (MIXED, BINARY | {"positive_label": "frod"}),
             "plain": (rest, {}),
@@ -126,7 +130,11 @@ def test_each_threshold_gives_what_it_says(built):
 
 def test_bad_scores_name_their_cause_and_spare_the_labels(built):
     told = built.query("from fct_data_quality where not passed").groupby("model_name").message.agg(" ".join)
-    assert "3,000 have one above 1, like a percentage" in told["percent"]
+    above = (CLASSES.p_a[:3000] > 0.01).sum()
+    assert above < 3000
+    assert f"No score can be used: of 3,000 rows, {above:,} have one above 1, like a percentage" in told["percent"]
+    assert week(built, "percent").empty
+    assert "Write unlabeled: {means: fine}" in told["genuine"]
     assert built.value("select sum(rows_evaluated) from fct_volume where model_name = 'percent'") == 9000
     assert "like percentages, so 0.5 is no threshold" in told["uncut"]
     assert "positive_label is 'frod'" in told["misnamed"]

@@ -1,11 +1,23 @@
--- About 150 points of each curve, evenly spaced along it, and the one with the best F1.
-with points as (
-    select view_id, thresholds.*
+-- About 150 points of each curve, and the one with the best F1. A point is left out only if one that is kept
+-- is within 0.02 of it on every axis.
+with scaled as (
+    select
+        view_id,
+        thresholds.*,
+        threshold / greatest(max(abs(threshold)) over (partition by view_id, label), 1) as scaled_threshold
     from ({% include 'drawn_curves.sql' %})
     inner join fct_thresholds as thresholds using ({{ slice_key }}, label)
+),
+
+points as (
+    select * from scaled
     qualify
         row_number() over (
-            partition by view_id, label, floor(50 * (recall + coalesce(false_positive_rate, 0) + least(abs(threshold), 1)))
+            partition by
+                view_id, label
+                {% for axis in ['precision', 'recall', 'false_positive_rate', 'scaled_threshold'] %}
+                    , floor(50 * {{ axis }})
+                {% endfor %}
             order by threshold
         ) = 1
         or row_number() over (partition by view_id, label order by round(f1, 12) desc, threshold desc) = 1
