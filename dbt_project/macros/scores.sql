@@ -17,6 +17,11 @@
     end
 {%- endmacro %}
 
+{# Scores are taken for probabilities unless more than this share of them cannot be. #}
+{% macro stray_share() -%}
+    0.05
+{%- endmacro %}
+
 {% macro score_fault_name(fault) -%}
     case {{ fault }}
         when 1 then 'missing' when 2 then 'not a number' when 3 then 'negative' when 4 then 'above 1' when 5 then 'not adding up'

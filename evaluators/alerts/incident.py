@@ -37,6 +37,11 @@ class Incident:
         return max((episode.severity for episode in self.episodes), key=SEVERITIES.index)
 
     @property
+    def current_signals(self) -> list[Signal]:
+        """Those that are open, or all of an incident that is over."""
+        return [episode.signal for episode in self.open_episodes or self.episodes]
+
+    @property
     def open_episodes(self) -> list[Episode]:
         return [episode for episode in self.episodes if episode.closed is None]
 

@@ -79,13 +79,11 @@ def unmatched_columns(scheme: Scheme, names: Collection[str], vocabulary: Vocabu
     )
 
 
-def unusable_scores(faults: Mapping[str, int], rows: int) -> str | None:
-    if not faults:
-        return None
+def unusable_scores(faults: Mapping[str, int], rows: int, is_any_used: bool) -> str:
     told = ", and ".join(f"{size:,} {_FAULTS[fault]}" for fault, size in sorted(faults.items()))
-    is_off_scale = 2 * (faults.get("negative", 0) + faults.get("above 1", 0)) > rows
-    how_many = "No score can" if is_off_scale or sum(faults.values()) == rows else "Not every score can"
-    return f"{how_many} be used: of {rows:,} rows, {told}."
+    if not is_any_used:
+        return f"No score can be used: of {rows:,} rows, {told}."
+    return f"Not every score can be used: of {rows:,} rows, {told}. Those rows count for their labels alone."
 
 
 def score_doubts(model: Row, scheme: Scheme, lacking: Collection[str]) -> list[str]:

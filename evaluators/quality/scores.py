@@ -23,12 +23,14 @@ def score_checks(run: Run, name: str, volumes: list[Row], last: date) -> Iterato
         "and segment_name = '*' group by day, label"
     ):
         faults[row["day"]][row["label"]] = int(row["size"])
+    scored = f"select distinct day from score_cells where {engine.model_days(name, faults)}"
+    used = {row["day"] for row in engine.rows(scored)} if faults else set()
     yield Check(
         "unusable_scores",
         "rows without a usable score",
         {day: faults[day].total() for day, size in sizes.items() if size},
         0,
-        lambda day: f"{unusable_scores(faults[day], sizes[day])} Those rows count for their labels alone.",
+        lambda day: unusable_scores(faults[day], sizes[day], day in used),
     )
     names, vocabulary = stored_score_names(run, name), known_labels(engine, name)
     doubts = list(filter(None, [unmatched_columns(scheme, names, vocabulary)]))

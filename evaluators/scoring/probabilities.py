@@ -64,12 +64,14 @@ def score_probabilities(kernel: Kernel, name: str, names: Sequence[str], by: str
         "where segment_name = '*' group by all",
     )
     ((size,),) = connection.execute("select sum(row_count) from counted where rejection is null").fetchall()
-    unusable = unusable_scores({row["label"]: row["size"] for row in found if row["is_fault"]}, size)
+    faults = {row["label"]: row["size"] for row in found if row["is_fault"]}
     written = [row["label"] for row in found if not row["is_fault"]]
     kernel.hand_over({"scored_classes": scored_classes(name, scheme, written, labels, kernel.dictionary)})
     kernel.build("score_cells")
-    if unusable and not fetch(connection, "from score_cells limit 1"):
-        raise InputError(unusable)
+    is_any_used = bool(fetch(connection, "from score_cells limit 1"))
+    unusable = [unusable_scores(faults, size, is_any_used)] if faults else []
+    if unusable and not is_any_used:
+        raise InputError(unusable[0])
     kernel.hand_over({"classes": [{"class_id": n, "label": label} for label, n in kernel.dictionary.classes.items()]})
     _use_exact_curves(kernel, by, len(names) + 1)
 
@@ -78,9 +80,7 @@ def score_probabilities(kernel: Kernel, name: str, names: Sequence[str], by: str
         rows[row["segment_value"]][row["label"]] = {key: own for key, own in row.items() if key not in SLICE_KEY}
     lacking = kernel.vocabulary.true.keys() - {scheme.class_of(own, labels) for own in names}
     doubts = score_doubts(rows[ALL][ALL], scheme, lacking) if rows.get(ALL) else []
-    return Probabilities(
-        dict(rows), [f"{unusable} Those rows count for their labels alone.", *doubts] if unusable else doubts
-    )
+    return Probabilities(dict(rows), unusable + doubts)
 
 
 def _use_exact_curves(kernel: Kernel, by: str | None, width: int) -> None:

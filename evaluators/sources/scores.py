@@ -14,8 +14,6 @@ from evaluators.sql.dialect import Dialect
 MOST_CLASSES = 1000
 DEFAULT_THRESHOLD = 0.5
 DEFAULT_TOP_K = 3
-# Scores are taken for probabilities unless more than this share of them cannot be.
-_STRAY_SHARE = 0.05
 
 
 def score_names(table: Table, options: Options) -> list[str]:
@@ -138,7 +136,8 @@ def check_default_threshold(table: Table, options: Options, names: Sequence[str]
     rows = f"(select {table.part} as part, {scores(table, options, names)[0]} as score from {table.sql} as given)"
     for row in table.run(
         f"select part, min(score) as low, max(score) as high from {rows} as scored where abs(score) < 1e150 "
-        f"group by part having count(case when score < 0 or score > 1.000001 then 1 end) > {_STRAY_SHARE} * count(*)"
+        "group by part having count(case when score < 0 or score > 1.000001 then 1 end) "
+        f"> {table.dialect.macros.stray_share()} * count(*)"
     ):
         raise InputError(
             f"{table.parts[row['part']]} has no predicted label, and its scores run from {row['low']:.3g} to "

@@ -204,6 +204,7 @@ def test_logits_only_rank_and_a_score_of_the_other_class_is_doubted():
         (CLASSES, {"y_score": np.log(CLASSES[COLUMNS])}, "negative one, like a logit"),
         (CLASSES, {"y_score": CLASSES[COLUMNS] / 2}, "do not add up to 1"),
         (CLASSES.rename(columns={"p_d": "p_e"}), {"y_score": "p_"}, "of 'e' match no class, and 'd' have none"),
+        (CLASSES.drop(columns="p_d"), {"y_score": "p_"}, "No score can be used.*give every class its column"),
         (CLASSES, {"y_score": "q_"}, "no column starts with 'q_'"),
         (CLASSES, {"y_score": "p_", "confidence": "p_a"}, "give one of score, confidence and probabilities"),
         (CLASSES, {"y_score": "p_", "threshold": 0.3}, "threshold needs the positive_label"),

@@ -219,7 +219,9 @@ def test_public_predictions_by_night(workspace):
     }
     paths = {name: PUBLIC_DATA / name / "predictions.parquet" for name in models}
     workspace.configure({name: own | {"predictions": str(paths[name])} for name, own in models.items()})
-    workspace.run(steps=["count", "relabel", "score", "publish"])
+    workspace.run(steps=["count", "relabel", "score", "alert", "publish"])
+    for incident in workspace.query("from fct_incidents where likely_cause = 'ranking_degradation'").itertuples():
+        assert "ROC-AUC" in incident.message
     for name, settings in models.items():
         log = pd.read_parquet(paths[name])
         found = workspace.query(

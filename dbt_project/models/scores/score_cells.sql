@@ -1,18 +1,25 @@
 {{ replaces('changed_days') }}
 
--- Where most are percentages or logits, so are the few that happen to lie between 0 and 1.
-with off_scale as (
+with faults as (
     select
-        raw.model_name,
-        raw.day
-    from {{ ref('classwatch', 'raw_score_cells') }} as raw
-    inner join {{ lookup('changed_days') }} as days
-        on raw.model_name = days.model_name and raw.day = days.day and days.slot = '*'
-    where raw.segment_name = '*' and raw.kind <> 'top_k'
-    group by raw.model_name, raw.day
-    having
-        2 * sum(case when raw.kind = 'fault' and raw.label in ('negative', 'above 1') then raw.row_count end)
-        > sum(raw.row_count)
+        model_name,
+        day,
+        sum(row_count) as row_count
+    from {{ ref('classwatch', 'raw_score_cells') }}
+    where segment_name = '*' and kind = 'fault' and label in ('negative', 'above 1', 'not adding up')
+    group by model_name, day
+),
+
+-- Where these are more than strays, the rest passed by chance or were picked by their scores, and would mislead.
+off_scale as (
+    select
+        faults.model_name,
+        faults.day
+    from faults
+    inner join {{ ref('classwatch', 'raw_cells') }} as cells
+        on faults.model_name = cells.model_name and faults.day = cells.day and cells.segment_name = '*'
+    group by faults.model_name, faults.day, faults.row_count
+    having faults.row_count > greatest({{ stray_share() }} * sum(cells.row_count), 1)
 ),
 
 placed as (
@@ -26,7 +33,7 @@ placed as (
     inner join {{ lookup('scored_classes') }} as classes
         on raw.model_name = classes.model_name and raw.label = classes.written
     left join off_scale on raw.model_name = off_scale.model_name and raw.day = off_scale.day
-    where slices.level = 0 and raw.kind <> 'fault' and (off_scale.day is null or raw.kind = 'top_k')
+    where slices.level = 0 and raw.kind <> 'fault' and off_scale.day is null
 )
 
 select

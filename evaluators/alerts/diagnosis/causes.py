@@ -197,7 +197,7 @@ class Diagnosis:
     @property
     def likely_cause(self) -> str:
         """`cause` is what the labels show. A model's scores can tell more."""
-        rules, ranking = {signal.rule for signal in self.incident.signals}, self.ranking
+        rules, ranking = {signal.rule for signal in self.incident.current_signals}, self.ranking
         is_open = self.cause in ("unexplained", "low_support")
         may_be_scores = is_open or (self.cause == "class_degradation" and self.positive is not None)
         if may_be_scores and ("auc_drop" in rules or (ranking and ranking.has_fallen)):

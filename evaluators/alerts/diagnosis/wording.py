@@ -97,9 +97,8 @@ class _Account:
 
     @property
     def _current_signals(self) -> list[Signal]:
-        """Those that are open, or all of an incident that is over. The strongest come first."""
-        incident = self._diagnosis.incident
-        signals = [episode.signal for episode in incident.open_episodes or incident.episodes]
+        """The strongest come first."""
+        signals = self._diagnosis.incident.current_signals
         return sorted(signals, key=lambda signal: (signal.rule == "micro_macro_gap", -round(signal.strength, 3)))
 
     def _evidence(self, signal: Signal) -> str:
