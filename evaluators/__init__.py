@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 from evaluators.errors import InputError
 
 if TYPE_CHECKING:
+    from evaluators.scoring.compare import compare
     from evaluators.scoring.evaluate import evaluate
     from evaluators.scoring.evaluation import Evaluation
+    from evaluators.scoring.scorer import scorer
 
-__all__ = ["Evaluation", "InputError", "evaluate"]
+__all__ = ["Evaluation", "InputError", "compare", "evaluate", "scorer"]
 
 # Loaded on first use, so that commands and DAG files start quickly.
-_MODULES = {"evaluate": "scoring.evaluate", "Evaluation": "scoring.evaluation"}
+_MODULES = {name: f"scoring.{name.lower()}" for name in ("Evaluation", "compare", "evaluate", "scorer")}
 
 
 def __getattr__(name: str) -> Any:

@@ -83,9 +83,10 @@ def compare(
     ] = False,
 ) -> None:
     """Champion against challenger, from what the last run counted."""
-    from evaluators.cli.comparison import print_comparison
     from evaluators.commands.compare import compare_versions
     from evaluators.config.load import load_project
+    from evaluators.scoring.comparison_display import comparison_sections
+    from evaluators.scoring.display import show
     from evaluators.state.run import open_session
 
     project = load_project(config)
@@ -96,7 +97,7 @@ def compare(
     if output_format == "json":
         print(json.dumps(comparison.to_dict(), indent=2, ensure_ascii=False, default=str, allow_nan=False))
     else:
-        print_comparison(results(), comparison)
+        show(results(), comparison_sections(comparison))
     raise typer.Exit(int(fail_on_regression and comparison.is_regression))
 
 

@@ -60,9 +60,14 @@ def score(
     output_format: Annotated[Literal["table", "json", "csv"], typer.Option("--format")] = "table",
     html: Annotated[Path | None, _option(help="Also write the report page.", metavar="FILE")] = None,
     xlsx: Annotated[Path | None, _option(help="Also write a workbook of live formulas.", metavar="FILE")] = None,
+    fail_under: Annotated[
+        list[str] | None,
+        _option(help="Exit 1 if a figure is lower: macro=0.8, recall:fraud=0.6. Repeatable.", metavar="FIGURE=N"),
+    ] = None,
     show_all: Annotated[bool, _option("--all", help="List every class in the table.")] = False,
 ) -> None:
     """Score one file, with no project. Every row counts."""
+    from evaluators.scoring.figures import shortfalls
     from evaluators.scoring.score import score_files
     from evaluators.sources.formats import find_files
 
@@ -73,9 +78,10 @@ def score(
             raise InputError(f"{output} is the file being scored. Name another file to write.")
     columns = {"true_label": true, "predicted_label": pred, "sample_weight": weight, "business_loss": loss}
     columns |= {"score": score, "confidence": confidence, "probabilities": probabilities, "ranked_labels": ranked}
-    goals = {name: _numbers("--goal", value)[0] for name, value in _pairs("--goal", goal).items()}
+    goals = {name: _number("--goal", value) for name, value in _pairs("--goal", goal).items()}
     if unknown := goals.keys() - {"precision", "recall", "accuracy", "miss_cost", "false_alarm_cost"}:
         raise InputError(f"--goal has no '{unknown.pop()}'. See --help.")
+    floors = {name: _number("--fail-under", value) for name, value in _pairs("--fail-under", fail_under).items()}
     options = Options(
         positive_label=positive,
         threshold=threshold,
@@ -99,6 +105,7 @@ def score(
     )
     with progress():
         result = score_files(file, options, by)
+        failures = shortfalls(result, floors)
         is_binary = result.positive_label and result.probability.get("roc_auc") is not None
         chosen = result.threshold(**goals) if goals or is_binary else None
         if html:
@@ -130,6 +137,9 @@ def score(
 
         answer = [plain(in_words(chosen))] if chosen else []
         show(results(), chain(sections(result, None if show_all else CLASSES_SHOWN), answer))
+    for failure in failures:
+        complain(f"Failed: {failure}")
+    raise typer.Exit(int(bool(failures)))
 
 
 def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:
@@ -139,7 +149,11 @@ def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:
 
 
 def _numbers(flag: str, given: str) -> list[float]:
+    return [_number(flag, number) for number in given.split(",")]
+
+
+def _number(flag: str, given: str) -> float:
     try:
-        return [float(number) for number in given.split(",")]
+        return float(given)
     except ValueError:
         raise InputError(f"{flag} takes numbers, not '{given}'.") from None

@@ -101,14 +101,8 @@ def _in_workbench(run: Run, source: Source, query: str) -> str:
 
 def _columns(found: dict[str, Column | None]) -> Iterator[Fact]:
     for role, column in found.items():
-        yield (
-            role,
-            f"column '{column.name}'"
-            if column
-            else "from the scores"
-            if role == "predicted_label"
-            else "no such column",
-        )
+        absent = "from the scores" if role == "predicted_label" else "no such column"
+        yield role, f"column '{column.name}'" if column else absent
 
 
 def _log_facts(log: Log, days: list[PartDay]) -> Iterator[Fact]:

@@ -1,119 +1,40 @@
-"""Gathering two versions' labelled rows, paired by id where both scored the same ones."""
+"""`classwatch compare`: two versions by their labels, and by their scores where they log any."""
 
 import logging
+from dataclasses import replace
 from datetime import date
 
+from evaluators.alerts.versions import compare_labels, labeled_days, shared_days
 from evaluators.commands.compare_rankings import ranking_difference
 from evaluators.errors import InputError, listing
-from evaluators.ingest.label_faults import known_labels
-from evaluators.ingest.rows import predictions
-from evaluators.metrics.comparison import Cell, VersionComparison, differences
-from evaluators.metrics.meanings import meanings
-from evaluators.sql.schemas import Row
+from evaluators.metrics.comparison import VersionComparison
 from evaluators.state.run import Run
 
 logger = logging.getLogger("classwatch")
-DEFAULT_DAYS = 28
-MOST_RELABELLED_SHARE = 0.01
 
 
 def compare_versions(run: Run, name: str, a: str, b: str, first: date | None, last: date | None) -> VersionComparison:
-    engine, model = run.engine, run.project.models[name]
-    days = _shared_days(run, name, a, b, first, last)
-    version = "case when model_version = {} then predicted_label end".format
-    stored = engine.rows(
-        f"select true_label, {version(engine.quote(a))} as a, {version(engine.quote(b))} as b, "
-        f"{engine.macros.pooled_cell_sums()} from raw_cells where {engine.model_days(name, days)} "
-        f"and segment_name = '*' and {engine.among('model_version', [a, b])} and trim(true_label) <> '' "
-        "group by true_label, model_version, predicted_label"
-    )
-    cells = [Cell(**row) for row in stored]
-    paired = _paired_cells(run, name, a, b, days)
-    # Where most rows can be paired, the rest would only bring back differences in who saw what.
-    is_paired = 2 * sum(cell.row_count for cell in paired) >= min(_rows(cells))
-    cells = paired if is_paired else cells
-    averages, classes = differences(cells, run.scheme(name), known_labels(engine, name))
-    decided_by = model.primary if model.primary in {found.name for found in averages} else "macro"
-    is_ranked = model.score_role in ("score", "probabilities") or (model.score_role and model.positive)
-    roc_auc = ranking_difference(run, name, (a, b), days, is_paired) if is_ranked else None
-    return VersionComparison((a, b), days[0], days[-1], is_paired, _rows(cells), decided_by, averages, classes, roc_auc)
+    model, days = run.project.models[name], _days(run, name, a, b, first, last)
+    found = compare_labels(run, name, (a, b), days, may_pair=True)
+    if model.score_role in ("score", "probabilities") or (model.score_role and model.positive):
+        return replace(found, roc_auc=ranking_difference(run, name, (a, b), days, found.is_paired))
+    return found
 
 
-def _rows(cells: list[Cell]) -> tuple[int, int]:
-    return sum(c.row_count for c in cells if c.a is not None), sum(c.row_count for c in cells if c.b is not None)
-
-
-def _shared_days(run: Run, name: str, a: str, b: str, first: date | None, last: date | None) -> list[date]:
-    """The days on which both have labels. Versions that never overlapped get their own last days."""
-    found = run.engine.rows(
-        "select model_version, day, row_count from row_totals inner join series using (model_name, series_id) "
-        f"where {run.engine.of_model(name)} and segment_name = '*' and model_version <> '*'"
-    )
-    versions = sorted({row["model_version"] for row in found})
+def _days(run: Run, name: str, a: str, b: str, first: date | None, last: date | None) -> list[date]:
+    versions, own = labeled_days(run, name), []
     if a == b:
         raise InputError("Name two different versions.")
-    own = []
     for version in (a, b):
         if version not in versions:
-            known = (
-                f"It has {listing(versions)}."
-                if versions
-                else "Run `classwatch run` on a log with a model_version column."
-            )
+            advice = "Run `classwatch run` on a log with a model_version column."
+            known = f"It has {listing(sorted(versions))}." if versions else advice
             raise InputError(f"{name} has no version '{version}'. {known}")
-        labeled = [row["day"] for row in found if row["model_version"] == version and row["row_count"]]
-        own.append(sorted(day for day in labeled if (first or day) <= day <= (last or day)))
+        own.append({day for day in versions[version] if (first or day) <= day <= (last or day)})
         if not own[-1]:
             raise InputError(
                 f"Version '{version}' of {name} has no labelled rows{' on those days' if first or last else ''}."
             )
-    shared = sorted(set(own[0]) & set(own[1]))
-    if not shared:
+    if not own[0] & own[1]:
         logger.warning("The versions share no day, so a change in the data can pass for a change in the model.")
-    return sorted(day for days in ([shared] if shared else own) for day in (days if first else days[-DEFAULT_DAYS:]))
-
-
-def _paired_cells(run: Run, name: str, a: str, b: str, days: list[date]) -> list[Cell]:
-    engine = run.engine
-    logger.info("Pairing the rows of %s days", len(days))
-
-    def of(version: str, value: str) -> str:
-        return f"max(case when model_version = {engine.quote(version)} then {value} end)"
-
-    said, truth = "coalesce(predicted_label, '')", "nullif(trim(true_label), '')"
-    try:
-        with predictions(run, name, days) as logged:
-            rows = f"{logged} as logged where prediction_id is not null and {engine.among('model_version', [a, b])}"
-            # Grouping hashes first spares the ids that only one version scored a row of strings each.
-            key = engine.macros.row_hash(["day", "prediction_id"])
-            shared = f"select {key} from {rows} group by 1 having count(*) > 1"
-            found = engine.rows(
-                f"select true_label, other_truth, a, b, {engine.macros.cell_sums()} from ("
-                f"select coalesce({of(a, truth)}, {of(b, truth)}) as true_label, {of(a, said)} as a, "
-                f"coalesce({of(b, truth)}, {of(a, truth)}) as other_truth, {of(b, said)} as b, "
-                f"{of(a, 'weight')} as weight, {of(a, 'loss')} as loss from {rows} and {key} in ({shared}) "
-                "group by day, prediction_id having count(*) = 2"
-                ") as pairs where true_label is not null group by true_label, other_truth, a, b"
-            )
-    except InputError as error:
-        logger.warning("The rows cannot be paired, as the log could not be read. %s", error)
-        return []
-    return _with_one_truth(run, name, found)
-
-
-def _with_one_truth(run: Run, name: str, pairs: list[Row]) -> list[Cell]:
-    """Against its own truth each version looks the better. A few rows that were labelled twice are left out."""
-    truths = [(row["true_label"], row.pop("other_truth")) for row in pairs]
-    classes = meanings(run.engine.workbench, {text for both in truths for text in both}, run.scheme(name))
-    cells = [Cell(**row) for row in pairs]
-    apart = {place for place, (a, b) in enumerate(truths) if classes.get(a) != classes.get(b)}
-    rows, all_rows = sum(cells[place].row_count for place in apart), sum(cell.row_count for cell in cells)
-    if apart:
-        one, other = truths[max(sorted(apart), key=lambda place: cells[place].row_count)]
-        told = f"The versions' truths differ on {rows:,} of {all_rows:,} shared rows: '{one}' against '{other}'."
-        if rows > MOST_RELABELLED_SHARE * all_rows:
-            raise InputError(
-                f"{told} If one version merges or renames classes, give both those classes with label_map."
-            )
-        logger.warning("%s Those rows are left out.", told)
-    return [cell for place, cell in enumerate(cells) if place not in apart]
+    return shared_days(own[0], own[1], is_whole=bool(first))

@@ -88,6 +88,7 @@ class Project:
     output: Path = Path("output")
     notify: list[Channel] = field(default_factory=list)
     report_url: str | None = None
+    data_docs: bool = False
     # Set by the loader: the folder of the settings file.
     root: Path = field(default=Path(), metadata={"hidden": True})
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from evaluators.sql.schemas import Row
 
 ALL = "*"
+NO_PREDICTION = "(no prediction)"
 # The slice of all versions and segments, as a filter.
 POOLED = "model_version = '*' and segment_name = '*'"
 

@@ -54,8 +54,8 @@ class Difference:
 @dataclass(frozen=True)
 class VersionComparison:
     versions: tuple[str, str]
-    first_day: date
-    last_day: date
+    first_day: date | None
+    last_day: date | None
     is_paired: bool
     rows: tuple[int, int]
     decided_by: str
@@ -76,7 +76,9 @@ class VersionComparison:
         return {"verdict": self.verdict, "is_regression": self.is_regression} | asdict(self)
 
 
-def differences(cells: Sequence[Cell], scheme: Scheme, known: Vocabulary) -> tuple[list[Difference], list[Difference]]:
+def differences(
+    cells: Sequence[Cell], scheme: Scheme, known: Vocabulary | None
+) -> tuple[list[Difference], list[Difference]]:
     """B less A, for the averages and for each class. The classes' intervals hold all at once."""
     today = date.today()
     raw = [
@@ -95,6 +97,7 @@ def differences(cells: Sequence[Cell], scheme: Scheme, known: Vocabulary) -> tup
     with closing(connect()) as connection:
         put(connection, raw_cells_schema(), raw)
         kernel = Kernel(connection, "written_cells", scheme, Slicing("compared", True, SIDES), today, known)
+        scheme = kernel.scheme
         averages = {(row["average"], row["model_version"]): row["f1"] for row in kernel.rows("fct_metric_averages")}
         classes = fetch(
             connection,

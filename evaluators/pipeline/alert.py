@@ -1,4 +1,4 @@
-"""Find and explain each changed model's incidents, note its health, and fill its review queue."""
+"""Find and explain each changed model's incidents, compare its versions, note its health, and sample its mistakes."""
 
 import json
 import logging
@@ -38,6 +38,7 @@ def _alert(run: Run, name: str) -> None:
 
 
 def _assess(run: Run, name: str, settings: AlertSettings, scored: dict[date, str]) -> None:
+    from evaluators.alerts.challengers import record_comparisons
     from evaluators.alerts.headline import record_headline
     from evaluators.alerts.past import load_past, record_incidents
 
@@ -54,5 +55,6 @@ def _assess(run: Run, name: str, settings: AlertSettings, scored: dict[date, str
     diagnoses, events = past.replay(settings, run.today, {day for day in days if day < first_change} - eventful)
     record_incidents(run, name, diagnoses, first_change)
     record_headline(run, name, past.history, diagnoses)
+    record_comparisons(run, name)
     memos.set("eventful days", json.dumps(events, default=str))
     marks.finish(rejudged, run.id)

@@ -25,9 +25,13 @@ logger = logging.getLogger("classwatch")
 
 
 def check(run: Run) -> None:
-    engine, docs = run.engine, run.project.output_folder / "data_docs"
+    engine, docs = run.engine, run.project.output_folder / "data_docs" if run.project.data_docs else None
     inputs = {name: _inputs(run, name) for name in run.records}
-    due = [name for name in inputs if Memos(engine, name).get("checked from") != inputs[name] or not docs.exists()]
+    due = [
+        name
+        for name in inputs
+        if Memos(engine, name).get("checked from") != inputs[name] or (docs and not docs.exists())
+    ]
     if not due or ("fct_volume" not in engine.tables() and len(run.models) == len(run.records)):
         return
     if run.models:
@@ -37,7 +41,7 @@ def check(run: Run) -> None:
 
     # Data Docs are written whole, so they need the models that have not changed too.
     checks: dict[str, list[Check]] = {}
-    for name in run.project.models:
+    for name in run.project.models if docs else due:
         if name in run.models or name not in run.records:
             with run.guard(name):
                 checks[name] = list(_checks(run, name))
@@ -60,7 +64,9 @@ def _inputs(run: Run, name: str) -> str:
     strays = list(_strays(history).items())
     block = record.status == "blocked" and record.message
     settings = run.project.models[name].settings_of("checks")
-    return fingerprint(facts, strays, block, settings, run.through, run.today, run.full_refresh and run.id)
+    return fingerprint(
+        facts, strays, block, settings, run.project.data_docs, run.through, run.today, run.full_refresh and run.id
+    )
 
 
 def _strays(history: History) -> dict[date, int]:

@@ -23,8 +23,8 @@ def load() -> ModuleType:
     return great_expectations
 
 
-def judge(bounds: Bounds, site: Path) -> Failures:
-    """The days on which each check fails. Data Docs for all the models are written to `site`."""
+def judge(bounds: Bounds, site: Path | None) -> Failures:
+    """The days on which each check fails. Data Docs for all the models are written to `site`, if there is one."""
     gx = load()
     from great_expectations.data_context.types.base import (
         DataContextConfig,
@@ -32,23 +32,23 @@ def judge(bounds: Bounds, site: Path) -> Failures:
         ProgressBarsConfig,
     )
 
+    pages = {
+        "class_name": "SiteBuilder",
+        "show_how_to_buttons": False,
+        "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(site)},
+        "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
+    }
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(),
         analytics_enabled=False,
         progress_bars=ProgressBarsConfig(globally=False),
-        data_docs_sites={
-            "site": {
-                "class_name": "SiteBuilder",
-                "show_how_to_buttons": False,
-                "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(site)},
-                "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
-            }
-        },
+        data_docs_sites={"site": pages} if site else {},
     )
     context = gx.get_context(project_config=config, mode="ephemeral")
     source = context.data_sources.add_pandas("classwatch")
     failures = {name: _judge(gx, context, source, name, own) for name, own in bounds.items()}
-    context.build_data_docs()
+    if site:
+        context.build_data_docs()
     return failures
 
 

@@ -10,19 +10,21 @@ from evaluators.quality.worker import Bound, judge
 from evaluators.sql.schemas import Row
 
 
-def validate(checks: Mapping[str, Sequence[Check]], docs: Path, scratch: Path) -> dict[str, list[Row]]:
-    """Each model's rows. Data Docs for all of them replace those in `docs`."""
+def validate(checks: Mapping[str, Sequence[Check]], docs: Path | None, scratch: Path) -> dict[str, list[Row]]:
+    """Each model's rows. Data Docs for all of them replace those in `docs`, if they are wanted."""
     bounds = {
         name: [
             Bound(check.name, check.measure, check.values, check.limit, check.severity) for check in own if check.values
         ]
         for name, own in checks.items()
     }
-    failures = judge(bounds, site := scratch / "data_docs")
-    keep_access(site, docs)
-    shutil.rmtree(docs, ignore_errors=True)
-    docs.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(site, docs)
+    site = scratch / "data_docs"
+    failures = judge(bounds, docs and site)
+    if docs:
+        keep_access(site, docs)
+        shutil.rmtree(docs, ignore_errors=True)
+        docs.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(site, docs)
     return {
         name: [
             {

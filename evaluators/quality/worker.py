@@ -44,7 +44,7 @@ def stop() -> None:
         _started.pop().shutdown()
 
 
-def judge(bounds: Bounds, site: Path) -> Failures:
+def judge(bounds: Bounds, site: Path | None) -> Failures:
     """By the waiting process if there is one, and otherwise here."""
     for executor in _started:
         with suppress(BrokenExecutor):
@@ -54,7 +54,7 @@ def judge(bounds: Bounds, site: Path) -> Failures:
     return _judge(bounds, site)
 
 
-def _judge(bounds: Bounds, site: Path) -> Failures:
+def _judge(bounds: Bounds, site: Path | None) -> Failures:
     from evaluators.quality import expectations
 
     return expectations.judge(bounds, site)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 
 import duckdb
 
+from evaluators.labels.ids import NO_PREDICTION
 from evaluators.report.contents import ModelContents, View, read_contents
 from evaluators.report.wording import (
-    NO_PREDICTION,
     STATES,
     cause,
     counted,

@@ -48,7 +48,7 @@ def _templates() -> Environment:
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    templates.globals |= {"STATES": wording.STATES, "NO_PREDICTION": wording.NO_PREDICTION}
+    templates.globals |= {"STATES": wording.STATES}
     formats = (
         amount,
         decimal,

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from evaluators.sql.schemas import Row
 
-NO_PREDICTION = "(no prediction)"
 STATES = {
     "blocked": "Blocked",
     "critical": "Critical",

@@ -13,10 +13,10 @@ from xlsxwriter.utility import xl_col_to_name
 from evaluators.config.options import ZeroDivision
 from evaluators.drafts import replacing
 from evaluators.errors import InputError
+from evaluators.labels.ids import NO_PREDICTION
 from evaluators.report.counts import ChosenSlice, Counts, read_counts
 from evaluators.report.scored_file import as_marts, scored_name
 from evaluators.report.sheet import FIRST_ROW, UNDEFINED, Sheet
-from evaluators.report.wording import NO_PREDICTION
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.sql.schemas import Row
 

@@ -157,9 +157,9 @@ def show(console: Console, parts: Iterator[RenderableType]) -> None:
         console.print(*([""] if place else []), part, sep="\n")
 
 
-def as_text(result: Evaluation) -> str:
+def as_text(parts: Iterator[RenderableType]) -> str:
     output = io.StringIO()
-    show(Console(file=output, width=100, force_jupyter=False, color_system=None), sections(result))
+    show(Console(file=output, width=100, force_jupyter=False, color_system=None), parts)
     return output.getvalue()
 
 

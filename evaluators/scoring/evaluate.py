@@ -3,12 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import duckdb
-import pyarrow as pa
 
 from evaluators.config.load import validate
 from evaluators.config.options import Options
@@ -16,16 +15,15 @@ from evaluators.errors import InputError
 from evaluators.labels.reference import Reference
 from evaluators.labels.rules import LabelRules, normalise
 from evaluators.metrics.scheme import Scheme
-from evaluators.scoring.arrays import as_column, as_frame, as_scalars, first_row, frame_columns
+from evaluators.scoring.arrays import as_frame, first_row, frame_columns
 from evaluators.scoring.evaluation import Evaluation
+from evaluators.scoring.frames import named_table, register
 from evaluators.scoring.matrices import unpack
 from evaluators.scoring.score import count_cells, score_cells
 from evaluators.scoring.score_arrays import PREFIX, score_matrix
-from evaluators.sources.scores import prediction_column
 from evaluators.sources.side_files import load_scheme, taxonomy_from_edges
-from evaluators.sources.table import Column, Table, describe, reading
-from evaluators.sql.dialect import DUCKDB
-from evaluators.sql.workbench import connect, fetch, quieten
+from evaluators.sources.table import Column, reading
+from evaluators.sql.workbench import connect, quieten
 
 FilePath = str | os.PathLike[str]
 
@@ -87,7 +85,7 @@ def evaluate(
         elif values is not None:
             names[role] = name = {"true_label": "y_true", "predicted_label": "y_pred"}.get(role, role)
             columns[name] = values
-    table = _table(columns)
+    table = named_table(columns)
     is_decided = y_score is not None or names.keys() & {"score", "probabilities", "ranked_labels"}
     found: list[Column | None] = [table.require_role("true_label", names.get("true_label"))]
     found += [(table.role if is_decided else table.require_role)("predicted_label", names.get("predicted_label"))]
@@ -114,7 +112,7 @@ def evaluate(
         connection = quieten(_database(os.getpid()).cursor())
         scheme = _scheme(connection, settings, reference, taxonomy)
         with reading("The frame"):
-            table = _register(connection, columns, scheme.options, group)
+            table = register(connection, columns, scheme.options, group)
             score_names = count_cells(connection, [table], scheme.options, group)
         result = score_cells(connection, "predictions", scheme, group, score_names)
         connection.unregister("frame")
@@ -135,52 +133,11 @@ def _has_true_labels(first: Any, y_pred: Any) -> bool:
     frame = as_frame(first)
     if frame is None or (len(getattr(y_pred, "shape", ())) == 2 and y_pred.shape == frame.shape):
         return False
-    return _table(dict.fromkeys(map(str, frame.columns))).usual("true_label") is not None
+    return named_table(dict.fromkeys(map(str, frame.columns))).usual("true_label") is not None
 
 
 def _is_nested(text: str | None) -> bool:
     return (text or "").lstrip().startswith(("[", "{"))
-
-
-def _table(columns: dict[str, Any]) -> Table:
-    """Just the names, by which columns find their roles."""
-    return Table(
-        "frame",
-        [Column(name, DUCKDB.name(name), "other") for name in columns],
-        {0: "The frame"},
-        DUCKDB,
-        lambda _: [first_row(columns)],
-    )
-
-
-def _register(
-    connection: duckdb.DuckDBPyConnection, columns: dict[str, Any], options: Options, by: str | None
-) -> Table:
-    """Hand DuckDB only the columns that are used: converting the others could be slow, or fail."""
-    table = _table(columns)
-    prefix = (options.column("probabilities") or "\0").casefold()
-    whole = [table.require_role("true_label", options.column("true_label")), prediction_column(table, options)]
-    whole += [table.role("ranked_labels", options.column("ranked_labels"))]
-    whole += [column for column in table.columns if column.name.casefold().startswith(prefix)]
-    roles = ("sample_weight", "business_loss", "score", "confidence")
-    scalars = [*(table.role(role, options.column(role)) for role in roles), table.require(by) if by else None]
-    arrays = {own.name: as_column(_listed(columns[own.name]), own.name) for own in whole if own}
-    arrays |= {own.name: as_scalars(as_column(columns[own.name], own.name)) for own in scalars if own}
-    if len({len(array) for array in arrays.values()}) > 1:
-        lengths = ", ".join(f"{name} has {len(array):,}" for name, array in arrays.items())
-        raise InputError(f"The sequences have different lengths: {lengths}.")
-    rows = pa.table(list(arrays.values()), names=[f"c{place}" for place in range(len(arrays))])
-    # DuckDB scans one batch per thread.
-    connection.register("frame", pa.Table.from_batches(rows.to_batches(1 << 17), rows.schema))
-    kinds = describe(connection, "frame")
-    typed = [Column(name, *found) for name, found in zip(arrays, kinds.items(), strict=True)]
-    unused = [replace(column, sql="null") for column in table.columns if column.name not in arrays]
-    return replace(table, columns=typed + unused, run=partial(fetch, connection))
-
-
-def _listed(values: Any) -> Any:
-    """Ranked labels may come as a matrix, such as the first columns of an argsort."""
-    return values.tolist() if getattr(values, "ndim", 1) == 2 and hasattr(values, "tolist") else values
 
 
 def _scheme(connection: duckdb.DuckDBPyConnection, settings: dict[str, Any], reference: Any, taxonomy: Any) -> Scheme:

@@ -4,15 +4,19 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from evaluators.errors import InputError
-from evaluators.labels.ids import ALL
+from evaluators.labels.ids import ALL, NO_PREDICTION
 from evaluators.metrics.kernel import Kernel
 from evaluators.metrics.thresholds import Goal, choose_threshold
+from evaluators.scoring import figures
+from evaluators.sources.scores import in_order
 from evaluators.sql.dialect import DUCKDB
 from evaluators.sql.schemas import SLICE_KEY, Row
 
 if TYPE_CHECKING:
     import pandas as pd
+    from plotly.graph_objects import Figure
 
+MOST_MATRIX_CLASSES = 5000
 AVERAGE_ORDER = (
     *("binary", "macro", "micro", "weighted", "samples", "business"),
     *("hierarchical", "ancestor_set", "dynamic", "explainable"),
@@ -67,6 +71,41 @@ class Evaluation:
     def nodes(self) -> "pd.DataFrame":
         """One row per taxonomy level and node."""
         return _frame(self.node_rows, None)
+
+    @property
+    def confusion_pairs(self) -> "pd.DataFrame":
+        """One row per true and predicted label that occur together. The second is missing where none was given."""
+        if self.is_multilabel or self.kernel is None:
+            raise InputError("Sets of labels have no confusion matrix, and a pickled result does not keep its own.")
+        self.kernel.build("fct_confusion")
+        own = f"fct_confusion where segment_value = {DUCKDB.quote(self.group)}"
+        return self._frame(f"select true_label, predicted_label, row_count, weight from {own} order by all")
+
+    @property
+    def confusion(self) -> "pd.DataFrame":
+        """True labels down and predicted ones across: rows, or the sums of their weights."""
+        if len(self.class_rows) > MOST_MATRIX_CLASSES:
+            raise InputError(f"A matrix takes up to {MOST_MATRIX_CLASSES:,} classes. Use .confusion_pairs.")
+        pairs = self.confusion_pairs.fillna({"predicted_label": NO_PREDICTION})
+        labels = in_order(row["label"] for row in self.class_rows)
+        columns = labels + sorted(set(pairs["predicted_label"]).difference(labels))
+        values = "row_count" if (pairs["row_count"] == pairs["weight"]).all() else "weight"
+        cells = pairs.set_index(["true_label", "predicted_label"])[values].unstack(fill_value=0)
+        return cells.reindex(index=labels, columns=columns, fill_value=0)
+
+    def figure(self, name: str) -> float | None:
+        """Such as `macro` (its F1), `macro_recall`, `accuracy` or `roc_auc`; or for one class, `recall:fraud`."""
+        return figures.figure(self, name)
+
+    def metrics(self, classes: bool = False) -> dict[str, float]:
+        """Every figure that is defined, flat, as `mlflow.log_metrics` takes them. A class's are named like `f1/cat`."""
+        return figures.flat_metrics(self, classes)
+
+    def plot(self, kind: str = "classes", most: int = 25) -> "Figure":
+        """A Plotly figure of the worst classes: `classes`, `confusion`, `precision_recall`, `roc` or `calibration`."""
+        from evaluators.scoring.plots import plot
+
+        return plot(self, kind, most)
 
     @property
     def probability(self) -> Row:
@@ -155,9 +194,9 @@ class Evaluation:
         return vars(self) | {"kernel": None}
 
     def __repr__(self) -> str:
-        from evaluators.scoring.display import as_text
+        from evaluators.scoring.display import as_text, sections
 
-        return as_text(self)
+        return as_text(sections(self))
 
     def _repr_html_(self) -> str:
         from evaluators.scoring.display import as_html

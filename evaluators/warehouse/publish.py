@@ -27,9 +27,12 @@ Contents = dict[str, dict[date | None, str]]
 # What a blocked model still publishes.
 _ALWAYS_CURRENT = (
     *("dim_models", "fct_data_quality", "fct_review_queue", "fct_alerts", "fct_incidents"),
-    *("fct_incident_classes", "fct_incident_confusions", "fct_incident_inputs"),
+    *("fct_incident_classes", "fct_incident_confusions", "fct_incident_inputs", "fct_class_examples"),
 )
-_LOGGED_TEXT = "select details from draft.main.fct_review_queue where details <> '{}'"
+_LOGGED_TEXT = " union ".join(
+    f"select details from draft.main.{name} where details <> '{{}}'"
+    for name in ("fct_review_queue", "fct_class_examples")
+)
 
 
 @dataclass(frozen=True)

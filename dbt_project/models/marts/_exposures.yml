@@ -12,6 +12,7 @@ exposures:
       - ref('fct_probability_metrics')
       - ref('fct_thresholds')
       - ref('fct_class_distribution')
+      - source('python_marts', 'fct_class_examples')
       - source('python_marts', 'fct_class_explainability')
       - source('python_marts', 'fct_class_features')
       - ref('fct_class_metrics')
@@ -26,6 +27,7 @@ exposures:
       - ref('fct_scorecard')
       - ref('fct_taxonomy_levels')
       - ref('fct_taxonomy_metrics')
+      - source('python_marts', 'fct_version_comparisons')
       - ref('fct_volume')
 
   - name: superset_dashboard

@@ -183,6 +183,42 @@ sources:
           - {name: predicted_label, data_type: string}
           - {name: details, data_type: string, description: "The review_columns, as a JSON object."}
 
+      - name: fct_class_examples
+        description: "A few seeded rows of each class that the model missed, from the last days of the review queue."
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, label, position]}}
+        columns:
+          - *model_name
+          - {name: label, data_type: string, description: The class that was missed.}
+          - {name: position, data_type: integer}
+          - {name: day, data_type: date}
+          - {name: prediction_id, data_type: string}
+          - {name: model_version, data_type: string}
+          - {name: true_label, data_type: string}
+          - {name: predicted_label, data_type: string}
+          - {name: details, data_type: string, description: "The review_columns, as a JSON object."}
+
+      - name: fct_version_comparisons
+        description: "The test of `classwatch compare`, for a model's three newest versions against its busiest."
+        data_tests:
+          - unique_grain: {arguments: {columns: [model_name, model_version, label]}}
+        columns:
+          - *model_name
+          - {name: model_version, data_type: string}
+          - {name: champion, data_type: string, description: The live version with the most labelled rows in 28 days.}
+          - {name: label, data_type: string, description: "'*' for the average, or a class that is better or worse."}
+          - {name: average, data_type: string}
+          - {name: first_day, data_type: date}
+          - {name: last_day, data_type: date}
+          - {name: shares_days, data_type: boolean, description: "If not, a change in the data can pass for one in the model."}
+          - {name: is_paired, data_type: boolean}
+          - {name: champion_f1, data_type: double}
+          - {name: f1, data_type: double}
+          - {name: difference, data_type: double}
+          - {name: difference_lower, data_type: double}
+          - {name: difference_upper, data_type: double}
+          - {name: verdict, data_type: string, description: "better, worse or cannot tell."}
+
       - name: fct_discovered_classes
         description: "One row per model and cluster that discovery has registered, including those that have since left."
         data_tests:

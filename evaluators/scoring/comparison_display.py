@@ -1,26 +1,23 @@
-"""What `classwatch compare` prints."""
+"""A comparison of two versions, for the eye."""
 
 from collections.abc import Iterator
 
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 
 from evaluators.errors import listing
 from evaluators.metrics.comparison import Difference, VersionComparison
-from evaluators.scoring.display import CLASSES_SHOWN, decimal, plain, show, table
+from evaluators.scoring.display import CLASSES_SHOWN, decimal, plain, table
 
 
-def print_comparison(console: Console, comparison: VersionComparison) -> None:
-    show(console, _sections(comparison))
-
-
-def _sections(comparison: VersionComparison) -> Iterator[RenderableType]:
+def comparison_sections(comparison: VersionComparison) -> Iterator[RenderableType]:
     (a, b), (rows_a, rows_b) = comparison.versions, comparison.rows
     rows = (
         f"paired on {rows_a:,} labelled rows"
         if comparison.is_paired
         else f"unpaired, on {rows_a:,} and {rows_b:,} labelled rows"
     )
-    yield plain(f"{b} against {a}, {comparison.first_day} to {comparison.last_day}, {rows}")
+    days = f"{comparison.first_day} to {comparison.last_day}, " if comparison.first_day else ""
+    yield plain(f"{b} against {a}, {days}{rows}")
     yield table(["F1", a, b, "change", "95% interval", "verdict"], list(map(_row, comparison.averages)), (0, 5))
     if comparison.roc_auc:
         row = ["ROC-AUC", *_row(comparison.roc_auc)[1:]]
@@ -28,7 +25,7 @@ def _sections(comparison: VersionComparison) -> Iterator[RenderableType]:
     shown = comparison.classes[:CLASSES_SHOWN]
     yield table(["class, worst first", a, b, "change", "joint interval", "verdict"], list(map(_row, shown)), (0, 5))
     if rest := len(comparison.classes) - len(shown):
-        yield plain(f"{rest:,} more classes; --format json has them.")
+        yield plain(f"{rest:,} more classes; --format json or .classes has them.")
     verdict = {"cannot tell": f"cannot tell {b} from {a}"}.get(
         comparison.verdict, f"{b} is {comparison.verdict} than {a}"
     )

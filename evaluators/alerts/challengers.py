@@ -1,0 +1,39 @@
+"""Each night, the newest versions against the one that does most of the work."""
+
+import logging
+from dataclasses import asdict
+from datetime import timedelta
+
+from evaluators.alerts.versions import DEFAULT_DAYS, compare_labels, labeled_days, shared_days
+from evaluators.errors import InputError
+from evaluators.sql.schemas import Row
+from evaluators.state.run import Run
+
+logger = logging.getLogger("classwatch")
+MOST_CHALLENGERS = 3
+# Pairing reads the log again, so a night does it only for a shadow version, and up to so many rows.
+MOST_PAIRED_ROWS = 2_000_000
+
+
+def record_comparisons(run: Run, name: str) -> None:
+    shadows, versions = run.project.models[name].shadow_versions, labeled_days(run, name)
+    since = max((day for days in versions.values() for day in days), default=run.today) - timedelta(DEFAULT_DAYS)
+    sizes = {version: sum(n for day, n in days.items() if day > since) for version, days in sorted(versions.items())}
+    recent = sorted(filter(sizes.get, sizes), key=lambda version: min(versions[version]), reverse=True)
+    champion, rows = max(recent[::-1], key=lambda own: (own not in shadows, sizes[own]), default=""), list[Row]()
+    for version in [own for own in recent if own != champion][:MOST_CHALLENGERS]:
+        days = shared_days(set(versions[champion]), set(versions[version]))
+        may_pair = version in shadows and sizes[champion] + sizes[version] <= MOST_PAIRED_ROWS
+        try:
+            found = compare_labels(run, name, (champion, version), days, may_pair)
+        except InputError as error:
+            logger.warning("%s: '%s' cannot be compared with '%s'. %s", name, version, champion, error)
+            continue
+        about: Row = {"model_name": name, "model_version": version, "champion": champion, "is_paired": found.is_paired}
+        about |= {"first_day": days[0], "last_day": days[-1], "average": found.decided_by}
+        about["shares_days"] = bool(versions[champion].keys() & versions[version].keys())
+        (lead,) = (own for own in found.averages if own.name == found.decided_by)
+        for label, own in [("*", lead), *((own.name, own) for own in found.classes if own.verdict != "cannot tell")]:
+            figures = {"champion_f1": own.a, "f1": own.b, "difference_lower": own.lower, "difference_upper": own.upper}
+            rows.append(asdict(own) | about | figures | {"label": label})
+    run.engine.write("fct_version_comparisons", run.engine.of_model(name), rows)
