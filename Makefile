@@ -29,6 +29,8 @@ lint: $(UV)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -c 'from evaluators.report.page import script; print(script())' > .venv/page.js
+	biome lint --error-on-warnings .venv/page.js evaluators/report/assets/page.css
 	$(BIN)/sqlfluff lint dbt_project/models dbt_project/tests
 
 bench: $(UV)

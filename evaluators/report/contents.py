@@ -16,13 +16,13 @@ from evaluators.sql.workbench import fetch
 
 PERIOD_DAYS = {"day": 1, "7d": 7, "28d": 28}
 VIEW_SECTIONS = (
-    *("scorecard", "averages", "classes", "confusion", "shares", "drift"),
+    *("scorecard", "averages", "confusion", "shares", "drift"),
     *("levels", "nodes", "trends", "class_trends"),
     *("probability", "ranking_trends", "curves", "calibration"),
 )
 MODEL_SECTIONS = (
     *("incidents", "alerts", "checks", "versions", "volume", "pool", "queue"),
-    *("discovered", "explainability", "feature_moves", "kpis"),
+    *("discovered", "explainability", "feature_moves", "kpis", "comparisons"),
 )
 _LABEL_FREE = ("scorecard", "shares", "drift")
 _COVERAGE = ("rows_evaluated", "rows_unlabeled", "label_coverage")
@@ -32,6 +32,8 @@ _QUERIES = Environment(loader=FileSystemLoader(Path(__file__).parent / "sql"), u
 _QUERIES.globals |= {
     "slice_key": ", ".join(SLICE_KEY),
     "average_order": list(AVERAGE_ORDER),
+    # DuckDB's own rounding differs from Python's at an exact half.
+    "shown": lambda value: f"cast(format('{{:.3f}}', {value}) as double)",
     "series": "list(ago order by ago desc) as days_ago, "
     + ", ".join(f"list(round({name}, 5) order by ago desc) as {name}" for name in ("f1", "f1_lower", "f1_upper")),
 }
@@ -56,6 +58,7 @@ class ModelContents:
     facts: Row
     sections: Sections
     views: list[View]
+    labels: list[str]
 
     @property
     def name(self) -> str:
@@ -83,12 +86,18 @@ class ModelContents:
         ]
 
     @property
+    def is_stale(self) -> bool:
+        return any(
+            own["likely_cause"] in ("logs_stopped", "labels_stopped", "model_blocked") for own in self.open_incidents
+        )
+
+    @property
     def needs_attention(self) -> bool:
         return self.facts["state"] in ("blocked", "critical", "warning")
 
 
 def query(marts: duckdb.DuckDBPyConnection, name: str) -> list[Row]:
-    return fetch(marts, _sql(name))
+    return fetch(marts, sql(name))
 
 
 def read_contents(
@@ -97,11 +106,17 @@ def read_contents(
     """Every model, the most worrying first."""
     _fill_gaps(marts)
     windows = ", ".join(f"({DUCKDB.quote(period)}, {PERIOD_DAYS[period]})" for period in periods)
+    marts.execute(f"create or replace temp table report_slices as {sql('slices')}")
     marts.execute(
         "create or replace temp table report_views as "
         "select row_number() over (order by model_name, slice_rank, day_count) as view_id, * "
-        f"from ({_sql('slices')}), (values {windows}) as periods (period, day_count) "
+        f"from report_slices, (values {windows}) as periods (period, day_count) "
         f"where slice_rank <= {most_slices}"
+    )
+    for name in ("labels", "window_cells"):
+        marts.execute(f"create or replace temp table report_{name} as {sql(name)}")
+    labels = dict(
+        marts.execute("select model_name, list(label order by class) from report_labels group by 1").fetchall()
     )
     of_view = _grouped(marts, VIEW_SECTIONS, "view_id")
     of_model = _grouped(marts, MODEL_SECTIONS, "model_name")
@@ -118,8 +133,9 @@ def read_contents(
             ]
         views[key["model_name"]].append(View(key, sections))
     models = [
-        ModelContents(facts, of_model[facts["model_name"]], views[facts["model_name"]])
+        ModelContents(facts, of_model[name], views[name], labels.get(name, []))
         for facts in query(marts, "models")
+        for name in [facts["model_name"]]
     ]
     return sorted(models, key=lambda model: not model.needs_attention)
 
@@ -135,7 +151,7 @@ def _fill_gaps(marts: duckdb.DuckDBPyConnection) -> None:
             marts.execute(f"create temp view {name} as {rows}{schema.select([], DUCKDB)}")
 
 
-def _sql(name: str) -> str:
+def sql(name: str) -> str:
     return _QUERIES.get_template(f"{name}.sql").render()
 
 

@@ -1,6 +1,5 @@
 """The files that a run leaves beside the marts."""
 
-import csv
 from pathlib import Path
 
 import duckdb
@@ -8,8 +7,7 @@ import duckdb
 from evaluators.drafts import replacing
 from evaluators.report.contents import query
 from evaluators.report.page import write_report
-from evaluators.spreadsheet_text import defused
-from evaluators.sql.schemas import mart_schemas
+from evaluators.report.queue import queue_csv
 
 
 def write_outputs(marts: duckdb.DuckDBPyConnection, folder: Path) -> None:
@@ -19,11 +17,5 @@ def write_outputs(marts: duckdb.DuckDBPyConnection, folder: Path) -> None:
 
 
 def write_review_queue(marts: duckdb.DuckDBPyConnection, path: Path) -> None:
-    rows = query(marts, "queue")
-    own = [name for name in mart_schemas()["fct_review_queue"].columns if name != "details"]
-    logged = list(dict.fromkeys(name for row in rows for name in row["details"]))
-    # The byte-order mark tells Excel that the text is UTF-8.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(defused, [*own, *(f"log.{name}" if name in own else name for name in logged)]))
-        writer.writerows(map(defused, [*map(row.get, own), *map(row["details"].get, logged)]) for row in rows)
+    with replacing(path) as draft:
+        draft.write_bytes(queue_csv(query(marts, "queue")).encode())

@@ -3,14 +3,11 @@
 Jinja writes what belongs to a whole model. What the switches change is embedded as JSON, and drawn by assets/*.js.
 """
 
-import json
 import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
-from itertools import groupby
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlencode
 
 import duckdb
@@ -19,28 +16,37 @@ from markupsafe import Markup, escape
 
 from evaluators.drafts import replacing
 from evaluators.report import wording
-from evaluators.report.contents import ModelContents, View, read_contents
+from evaluators.report.contents import ModelContents, read_contents
+from evaluators.report.packing import compressed
+from evaluators.report.page_data import page_data
 from evaluators.report.scored_file import as_marts
 from evaluators.scoring.display import amount, decimal, f1_title
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.sql.schemas import Row
 from evaluators.sql.workbench import fetch
 
-# Shared among the models. With the charting library's 4.7 MB, the page stays under 10 MB.
-MOST_SLICES = 60
-MOST_SLICE_BYTES = 3_500_000
-SCRIPTS = ("dom.js", "charts.js", "trends.js", "scores.js", "probabilities.js", "labels.js", "address.js", "main.js")
+MOST_SLICES = 60  # shared among the models
+_SCRIPTS = (
+    *("dom", "data", "address", "tables", "charts", "trends", "scores", "probabilities", "labels", "mistakes"),
+    *("side_by_side", "one_class", "search", "switches", "main"),
+)
 _HERE = Path(__file__).parent
 
 
 def write_report(marts: duckdb.DuckDBPyConnection, path: Path) -> None:
     model_count = len(fetch(marts, "from dim_models")) or 1
     models = read_contents(marts, most_slices=max(MOST_SLICES // model_count, 12))
-    _write(path, models, result=None, has_data_docs=(path.parent / "data_docs" / "index.html").exists())
+    _write(path, marts, models, None)
 
 
 def write_evaluation_page(result: Evaluation, path: Path) -> None:
-    _write(path, read_contents(as_marts(result), ["day"], MOST_SLICES), result=result, has_data_docs=False)
+    marts = as_marts(result)
+    _write(path, marts, read_contents(marts, ["day"], MOST_SLICES), result)
+
+
+def script() -> str:
+    """The files of assets/ share one scope, and are linted as one."""
+    return "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
 
 
 @cache
@@ -60,69 +66,46 @@ def _templates() -> Environment:
         wording.metric_title,
         wording.cause,
     )
-    templates.filters |= {function.__name__: function for function in formats} | {"prose": _prose, "address": _address}
+    templates.filters |= {function.__name__: function for function in formats}
+    templates.filters |= {"prose": _prose, "address": _address, "evidence": _evidence, "label": _label}
     return templates
 
 
-def _write(path: Path, models: Sequence[ModelContents], **context: object) -> None:
-    page = (
-        _templates()
-        .get_template("page.html")
-        .render(
-            models=models,
-            data=[_model_json(model, MOST_SLICE_BYTES // len(models)) for model in models],
-            style=_asset("page.css"),
-            scripts=list(map(_asset, SCRIPTS)),
-            plotly=_plotly(),
-            **context,
-        )
-    )
+def _write(
+    path: Path, marts: duckdb.DuckDBPyConnection, models: Sequence[ModelContents], result: Evaluation | None
+) -> None:
+    parts = {"style": _asset("page.css"), "script": Markup(script()), "plotly": _plotly()}
+    data = list(map(Markup, page_data(marts, models)))
+    page = _templates().get_template("page.html").render(models=models, data=data, result=result, **parts)
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")
 
 
-def _model_json(model: ModelContents, byte_budget: int) -> Markup:
-    """The pooled slice, then as many of the others as fit."""
-    slices: list[str] = []
-    for _, views in groupby(model.views, lambda view: view.key["slice_rank"]):
-        encoded = ",".join(_json(_view(view)) for view in views)
-        byte_budget -= len(encoded.encode())
-        if slices and byte_budget < 0:
-            break
-        slices.append(encoded)
-    marks = [{name: row[name] for name in ("opened_on", "severity")} for row in model.sections["incidents"]]
-    tables = {"incidents": marks, "versions": model.sections["versions"], "volume": model.sections["volume"]}
-    about = _json({"facts": model.facts, "tables": {name: _packed(rows) for name, rows in tables.items()}})
-    return Markup(f'{{"about":{about},"views":[{",".join(slices)}]}}')
-
-
-def _view(view: View) -> Row:
-    return {"key": view.key, "tables": {name: _packed(rows) for name, rows in view.sections.items()}}
-
-
-def _packed(rows: list[Row]) -> list[list[Any]]:
-    """Column names once, then the values of each row."""
-    values = [[round(value, 7) if isinstance(value, float) else value for value in row.values()] for row in rows]
-    return [list(rows[0]) if rows else [], *values]
-
-
-def _json(value: object) -> str:
-    """With no `<` in it, no label can end the script element that holds it."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str, allow_nan=False)
-    return text.replace("<", r"\u003c")
-
-
-def _address(row: Row, model_name: str) -> str:
+def _address(row: Row, model_name: str, **more: str) -> str:
     """The view of a row's slice, as assets/address.js reads it."""
     names = {"version": "model_version", "segment": "segment_name", "value": "segment_value"}
     narrowed = {name: row[column] for name, column in names.items() if row.get(column, "*") != "*"}
-    return urlencode({"model": model_name, **narrowed})
+    return urlencode({"model": model_name, **narrowed, **more})
 
 
-def _prose(message: str) -> Markup:
+def _evidence(incident: Row, model: ModelContents) -> str:
+    """The address of the class, or else of the section, that shows an incident."""
+    section = wording.EVIDENCE.get(incident["likely_cause"])
+    if section is None and incident["label"] in model.labels:
+        return _address(incident, model.name, **{"class": incident["label"]})
+    return _address(incident, model.name, section=section or "trend")
+
+
+def _label(text: str, model: ModelContents) -> Markup:
+    """A link, if it is one of the model's classes."""
+    link = Markup('<a class="label" href="#{}">{}</a>').format(_address({}, model.name, **{"class": text}), text)
+    return link if text in model.labels else escape(text)
+
+
+def _prose(message: str, model: ModelContents) -> Markup:
     return Markup().join(
-        Markup("<code>{}</code>").format(text) if is_label else _with_whole_dates(text)
-        for text, is_label in wording.message_parts(message)
+        Markup("<code>{}</code>").format(_label(text, model)) if is_quoted else _with_whole_dates(text)
+        for text, is_quoted in wording.message_parts(message)
     )
 
 
@@ -135,8 +118,9 @@ def _asset(name: str) -> Markup:
     return Markup((_HERE / "assets" / name).read_text(encoding="utf-8"))
 
 
-def _plotly() -> Markup:
+@cache
+def _plotly() -> str:
     """Found without importing plotly, which would take longer than writing the page."""
     package = find_spec("plotly")
     assert package and package.origin, "plotly is a dependency"
-    return Markup((Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8"))
+    return compressed((Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8"))

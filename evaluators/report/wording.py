@@ -28,6 +28,16 @@ _CAUSES = {
     "logs_stopped": "The logs have stopped",
     "labels_stopped": "The labels have stopped",
 }
+# The section of the page that shows a cause, where no class does.
+EVIDENCE = {
+    "ranking_degradation": "ranking-trend",
+    "threshold_mismatch": "thresholds",
+    "miscalibration": "calibration",
+    "model_blocked": "checks",
+    "data_held_back": "checks",
+    "logs_stopped": "volume",
+    "labels_stopped": "volume",
+}
 
 
 def percent(share: float | None) -> str:

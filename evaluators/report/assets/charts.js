@@ -1,9 +1,9 @@
 // What every Plotly chart shares.
-"use strict";
 
 // Okabe-Ito colours. Lines also differ in their dashes.
 const COLOURS = { blue: "#0072b2", orange: "#e69f00", green: "#009e73", pink: "#cc79a7", red: "#d55e00", grey: "#a9b4c0" };
-const GRID = "#edf0f4";
+// Those that change with the light are the style sheet's.
+const themed = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 const isNarrow = () => window.innerWidth <= 600;
 
 // Plotly reads tags, entities and %{templates} in any text that it is given.
@@ -43,36 +43,51 @@ function labelAxis(labels, room) {
   return { tickvals: labels.map((_, place) => place), ticktext, showgrid: false };
 }
 
-const plotlyLoaded = new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+const plotlyLoaded = inflated(byId("plotly").textContent).then((text) => document.head.append(element("script", text)));
+const nearTheScreen = new IntersectionObserver((entries) => {
+  for (const entry of entries) if (entry.isIntersecting) entry.target.draw();
+}, { rootMargin: "600px" });
 
-// A box of fixed height, drawn once it comes near the screen.
-function chart(description, height, traces, layout) {
+async function watchCharts() {
+  await plotlyLoaded;
+  for (const box of document.querySelectorAll(".chart")) nearTheScreen.observe(box);
+}
+
+// A box of fixed height, drawn once it comes near the screen. `classes` are those along its `x` or `y`.
+function chart(description, height, traces, layout, classes = {}) {
   const box = element("div.chart");
   Object.assign(box, { role: "img", ariaLabel: description });
   box.style.height = `${height}px`;
-  const axis = { automargin: true, fixedrange: true, gridcolor: GRID, zeroline: false };
+  const axis = { automargin: true, fixedrange: true, gridcolor: themed("faint"), zeroline: false };
   const whole = {
-    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: "#3c4858" },
+    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: themed("muted") },
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
     margin: { l: 8, r: 8, t: 8, b: 8 },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
     dragmode: false,
+    hoverlabel: { bgcolor: themed("card"), font: { color: themed("ink") } },
     ...layout,
     xaxis: { ...axis, ...layout.xaxis },
     yaxis: { ...axis, ...layout.yaxis },
   };
-  const watcher = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && box.draw(), {
-    rootMargin: "600px",
-  });
   box.draw = () => {
-    watcher.disconnect();
+    nearTheScreen.unobserve(box);
     if (box.isConnected && !box.data) Plotly.newPlot(box, traces, whole, { displayModeBar: false, responsive: true });
   };
   box.discard = () => {
-    watcher.disconnect();
+    nearTheScreen.unobserve(box);
     if (box.data) Plotly.purge(box);
   };
-  plotlyLoaded.then(() => box.isConnected && watcher.observe(box));
+  for (const axis of Object.keys(classes)) box.classList.add(`classes-on-${axis}`);
+  box.onclick = ({ target }) => {
+    const tick = target.closest?.(".xtick, .ytick");
+    const label = tick && classes[tick.matches(".xtick") ? "x" : "y"]?.[tick.__data__.x];
+    if (label != null) go(addressOf({ ...shownView, class: label }));
+  };
   return box;
 }
 
-window.addEventListener("beforeprint", () => document.querySelectorAll(".chart").forEach((box) => box.draw()));
+addEventListener("beforeprint", () => {
+  for (const box of document.querySelectorAll(".chart")) box.draw();
+});

@@ -1,5 +1,4 @@
 // What a model's scores show: its ranking, its thresholds and its calibration.
-"use strict";
 
 const CONFIDENCE = "*";
 const SCORE_FIGURES = { roc_auc: "ROC-AUC", average_precision: "Average precision", log_loss: "Log loss", brier: "Brier", ece: "Calibration error" };
@@ -7,7 +6,7 @@ const DIAGONAL = { x: [0, 1], y: [0, 1], mode: "lines", line: { color: COLOURS.g
 const shareAxis = (text) => ({ title: { text }, range: [-0.02, 1.02] });
 const bounds = (row, name) => (row[`${name}_lower`] == null ? "" : `${decimal(row[`${name}_lower`])}–${decimal(row[`${name}_upper`])}`);
 
-function probabilityTable(view) {
+function probabilityTable(model, view) {
   const [whole, ...classes] = view.probability;
   const figures = Object.entries({ ...SCORE_FIGURES, top_k_accuracy: `Top-${whole.top_k} accuracy` });
   const columns = [
@@ -20,11 +19,12 @@ function probabilityTable(view) {
     .map(([name, title]) => scoreColumn(title, name, "td.number"));
   const content = [
     table(columns, figures.filter(([name]) => whole[name] != null)),
-    classes.length > 1 && table([["Class, worst first", "th", (row) => row.label], ...byClass], classes, 5),
+    classes.length > 1 && table([["Class, worst first", "th", (row) => classLink(model, row.label)], ...byClass], classes, 5),
   ];
   return section("probability", "From the scores", content,
     whole.roc_auc != null && "ROC-AUC and average precision judge the order of the rows, whatever the threshold. ",
     whole.ece != null && "Calibration error is how far the probabilities are from what happened, on average. ",
+    whole.log_loss != null && "Log loss and Brier weigh both, and are 0 at best. ",
     view.key.slice_rank > 1 && "Curves are kept for all rows together.",
     leftOut(classes.length, whole.total, "classes", "fct_probability_metrics"));
 }
@@ -51,7 +51,7 @@ function thresholdChart(curve) {
   const best = curve.f1.indexOf(Math.max(...curve.f1));
   const traces = [["F1", "f1"], ["Precision", "precision"], ["Recall", "recall"]].map(([name, column], turn) => (
     { x: curve.threshold, y: curve[column], name, mode: "lines", line: LINES[turn], hovertemplate: "%{y:.3f}" }));
-  const mark = { type: "line", x0: curve.threshold[best], x1: curve.threshold[best], yref: "paper", y0: 0, y1: 1, line: { color: "#5a6675", width: 1, dash: "dot" } };
+  const mark = { type: "line", x0: curve.threshold[best], x1: curve.threshold[best], yref: "paper", y0: 0, y1: 1, line: { color: themed("muted"), width: 1, dash: "dot" } };
   const layout = { hovermode: "x unified", xaxis: { title: { text: "Threshold" } }, yaxis: { range: [0, 1.02] }, shapes: [mark] };
   return section("thresholds", "Which threshold", chart("Precision, recall and F1 by threshold", 320, traces, layout),
     "Flagging ", code(curve.label), ` from a score of ${Number(curve.threshold[best].toPrecision(6))} gives the best F1 here, ${decimal(curve.f1[best])}. `,
@@ -81,7 +81,7 @@ function probabilities(model, view) {
   const confidence = view.curves.filter((curve) => curve.label === CONFIDENCE);
   const which = curves.length > 1 && view.probability[0].total > curves.length && " These are the worst ranked classes.";
   return [
-    probabilityTable(view),
+    probabilityTable(model, view),
     rankingTrend(model, view),
     curves.length > 0 && [
       section("precision-recall", "Precision against recall",

@@ -1,5 +1,4 @@
 // Figures over time.
-"use strict";
 
 const DAY = 86_400_000;
 const LINES = [
@@ -47,16 +46,16 @@ function lineWithBand(runs, name, line) {
 // Incidents are marked along the top and versions along the bottom. Only the last few are named.
 function eventMarks(model, first, last) {
   const inRange = (mark) => mark.day >= first && mark.day <= last;
-  const incidents = model.incidents.map((row) => ({ day: row.opened_on, text: `▲ ${row.severity}`, color: "#b34700" }));
+  const incidents = model.incidents.map((row) => ({ day: row.opened_on, text: `▲ ${row.severity}`, color: themed("red") }));
   const versions = model.versions
     .filter((row) => row.first_day > model.facts.first_day)
-    .map((row) => ({ day: row.first_day, text: `${shortLabel(row.model_version, 14)} begins`, color: "#5a6675" }));
+    .map((row) => ({ day: row.first_day, text: `${shortLabel(row.model_version, 14)} begins`, color: themed("muted") }));
   const byNewest = (a, b) => b.day.localeCompare(a.day);
   const [top, bottom] = [incidents, versions].map((marks) => marks.filter(inRange).sort(byNewest));
   const middle = (Date.parse(first) + Date.parse(last)) / 2;
   const name = (y, step) => ({ day, text, color }, turn) => ({
     x: day, y, yref: "paper", yshift: step * turn, text, font: { color, size: 11 }, showarrow: false,
-    xanchor: Date.parse(day) > middle ? "right" : "left", bgcolor: "#ffffffcc",
+    xanchor: Date.parse(day) > middle ? "right" : "left", bgcolor: `${themed("card")}cc`,
   });
   return {
     shapes: [...top, ...bottom].map(({ day, color }) => ({
@@ -70,7 +69,7 @@ function trendChart(description, allSeries, names, model, view) {
   const runs = allSeries.map((series) => runsOf(series, view.key.period_end));
   const days = [...new Set(runs.flat(2).map((point) => point.day))].sort();
   if (days.length < 2) return null;
-  const traces = allSeries.flatMap((series, turn) => lineWithBand(runs[turn], names[turn], LINES[turn]));
+  const traces = allSeries.flatMap((_, turn) => lineWithBand(runs[turn], names[turn], LINES[turn]));
   const axes = { xaxis: dateAxis(days), yaxis: { ticklabelstandoff: 4 } };
   const layout = { hovermode: "x unified", ...axes, ...eventMarks(model, days[0], days.at(-1)) };
   return chart(description, 320, traces, layout);
@@ -78,11 +77,15 @@ function trendChart(description, allSeries, names, model, view) {
 
 const averageName = (name, model) => (name === "binary" ? shortLabel(model.facts.positive_label, 22) : titled(name));
 
+function pointMeaning({ key }) {
+  const point = key.day_count === 1 ? "is one day" : `pools the ${key.day_count} days up to it`;
+  return `Each point ${point}, and a move that stays inside its band may be chance. `;
+}
+
 function averageTrend(model, view) {
   const figure = trendChart("F1 of each average by day", view.trends, view.trends.map((series) => averageName(series.name, model)), model, view);
-  const point = view.key.day_count === 1 ? "is one day" : `pools the ${view.key.day_count} days up to it`;
   return figure && section("trend", "F1 over time", figure,
-    `Each point ${point}, and a move that stays inside its band may be chance. `,
+    pointMeaning(view),
     view.trends.some((series) => series.name === "micro") && "When macro falls and micro holds, a small class is in trouble. ",
     "Dotted uprights mark incidents and new versions.");
 }
@@ -91,14 +94,15 @@ function classTrend(model, view) {
   const names = shortLabels(view.class_trends.map((series) => series.name), 22);
   const figure = trendChart("F1 of the classes to watch", view.class_trends, names, model, view);
   return figure && section("class-trend", "Classes to watch", figure,
-    "Classes with an open alert, then the weakest. Two that fall together are often being taken for each other.");
+    "Classes with an open alert, then the weakest: ", view.class_trends.map((series, at) => [at > 0 && ", ", classLink(model, series.name)]),
+    ". Two that fall together are often being taken for each other.");
 }
 
 function volumeTrend(model) {
   const days = model.volume.map((row) => row.day);
   const kinds = [
     ["rows_evaluated", "Labelled", COLOURS.blue], ["rows_unlabeled", "Unlabelled", COLOURS.grey],
-    ["rows_provisional", "Provisional", "#d9dfe6"], ["rows_in_shadow", "Shadow versions", COLOURS.pink], ["rows_duplicate", "Duplicate", COLOURS.orange], ["rows_rejected", "Rejected", "#1b2430"],
+    ["rows_provisional", "Provisional", themed("line")], ["rows_in_shadow", "Shadow versions", COLOURS.pink], ["rows_duplicate", "Duplicate", COLOURS.orange], ["rows_rejected", "Rejected", themed("ink")],
   ];
   const traces = kinds
     .map(([column, name, color]) => ({ type: "bar", name, x: days, y: model.volume.map((row) => row[column]), marker: { color } }))

@@ -1,22 +1,6 @@
 -- Every cell among the 20 classes that the worst pairs bring in, those pairs first.
-with days as (
-    select * replace ('day' as period, period_end - cast(ago as integer) as period_end)
-    from report_views, range(28) as back (ago)
-    where ago < day_count
-),
-
-cells as (
-    select
-        view_id, true_label, predicted_label,
-        sum(row_count) as row_count,
-        sum(weight) / nullif(sum(sum(weight)) over (partition by view_id, true_label), 0) as share
-    from days
-    inner join fct_confusion using ({{ slice_key }})
-    group by view_id, true_label, predicted_label
-),
-
 -- A large share of a handful of rows is mostly chance, so few rows discount it.
-ranked as materialized (
+with ranked as materialized (
     select
         *,
         true_label is distinct from predicted_label as is_mistake,
@@ -24,7 +8,7 @@ ranked as materialized (
             partition by view_id
             order by is_mistake desc, share * row_count / (row_count + 10) desc nulls last, true_label, predicted_label
         ) as place
-    from cells
+    from report_window_cells
 ),
 
 shown as (
