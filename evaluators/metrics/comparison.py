@@ -80,7 +80,7 @@ def differences(
     cells: Sequence[Cell], scheme: Scheme, known: Vocabulary | None
 ) -> tuple[list[Difference], list[Difference]]:
     """B less A, for the averages and for each class. The classes' intervals hold all at once."""
-    today = date.today()
+    today, cells = date.today(), sorted(cells, key=str)  # an engine's order would reach the last digit
     raw = [
         {
             **cell._asdict(),

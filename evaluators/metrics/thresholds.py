@@ -57,7 +57,7 @@ def choose_threshold(
     chosen = ALL if goal.accuracy else label or positive or ""
     if chosen not in labels:
         by_class = f"Name one of the classes {listing(classes)} (--label), or give" if classes else "Give"
-        raise InputError(f"{by_class} an accuracy to reach by abstaining (--accuracy).")
+        raise InputError(f"{by_class} an accuracy to reach by abstaining, as the goal.")
     least = goal.precision or goal.accuracy
     meets = f"precision >= {least} - 1e-12" if least else f"recall >= {goal.recall or 0} - 1e-12"
     cost = "{} * fn + {} * fp".format(*goal.costs) if goal.costs else "null"

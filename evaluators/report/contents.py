@@ -24,6 +24,9 @@ MODEL_SECTIONS = (
     *("incidents", "alerts", "checks", "versions", "volume", "pool", "queue"),
     *("discovered", "explainability", "feature_moves", "kpis", "comparisons"),
 )
+_LATER_MARTS = (
+    *("fct_probability_metrics", "fct_thresholds", "fct_calibration", "fct_class_examples", "fct_version_comparisons"),
+)
 _LABEL_FREE = ("scorecard", "shares", "drift")
 _COVERAGE = ("rows_evaluated", "rows_unlabeled", "label_coverage")
 Sections = dict[str, list[Row]]
@@ -146,7 +149,7 @@ def _fill_gaps(marts: duckdb.DuckDBPyConnection) -> None:
     held = {name: (set(columns), database) for name, columns, database in marts.execute(listed).fetchall()}
     for name, schema in mart_schemas().items():
         columns, database = held.get(name, (set(), None))
-        if "dim_models" in held and not columns >= schema.columns.keys():
+        if (database or name in _LATER_MARTS) and not columns >= schema.columns.keys():
             rows = f"from {DUCKDB.name(database)}.main.{name} union all by name " if database else ""
             marts.execute(f"create temp view {name} as {rows}{schema.select([], DUCKDB)}")
 

@@ -39,5 +39,5 @@ def part(tables: Mapping[str, str]) -> str:
 
 
 def compressed(text: str) -> str:
-    """Higher levels take twice as long to save a tenth."""
-    return b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode()
+    """Higher levels take much longer, and save little."""
+    return b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()

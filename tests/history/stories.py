@@ -7,6 +7,7 @@ from collections import Counter
 import duckdb
 import pytest
 
+from tests.report.browser import all_text
 from tests.support import POOLED, Workspace, day, make_log
 
 CELL = ["true_label", "predicted_label"]
@@ -70,11 +71,12 @@ class Story:
     def finding(self, check):
         return " ".join(self.query("fct_data_quality", f"and check_name = '{check}' and not passed").message)
 
-    def shown_text(self, files=("review_queue.csv", "report.html", "marts.duckdb")):
+    def shown_text(self):
         """All that the run has published of the model's rows."""
         output = self.workspace.root / "output"
-        queue = json.dumps(self.query("fct_review_queue").values.tolist(), default=str)
-        return queue + "".join((output / name).read_text("latin-1") for name in files)
+        rows = [self.query(mart).values.tolist() for mart in ("fct_review_queue", "fct_class_examples")]
+        files = [(output / name).read_text("latin-1") for name in ("review_queue.csv", "marts.duckdb")]
+        return "".join([json.dumps(rows, default=str), *files, all_text(output / "report.html")])
 
     def assert_scores(self, *frames, status="done"):
         assert self.record.status == status, self.record.message

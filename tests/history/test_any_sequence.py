@@ -49,7 +49,10 @@ def assert_as_meant(writer, record, follows_a_failure):
 
 def comparable(workspace):
     """All but what tells of the files: a day's status, rows that can no longer be shown, findings and past outages."""
-    marts = workspace.marts(without=["fct_review_queue"])
+    marts = workspace.marts(without=["fct_review_queue", "fct_class_examples"])
+    # A shadow version is paired on the rows that the log still holds.
+    unshadowed = "model_name in (select model_name from dim_models where shadow_versions = '[]')"
+    marts["fct_version_comparisons"] = workspace.query(f"from fct_version_comparisons where {unshadowed} order by all")
     for name in ("fct_alerts", "fct_incidents"):
         # An outage opens when a run first finds it, which a fresh build cannot know. The open ones must be the same.
         rows, is_outage = marts[name], marts[name].likely_cause.isin(HEALTH_RULES)

@@ -307,6 +307,7 @@ def redacting(write):
         m.settings["segments"] = ["absent"]
         yield
         assert (m.record.status, set(m.query("fct_review_queue").details)) == ("blocked", {"{}"})
+        assert set(m.query("fct_class_examples").details) == {"{}"}
 
     return tale
 

@@ -12,7 +12,9 @@ from tests.history.stories import Story, cells_of, rows_of
 from tests.support import ROOT, assert_same_marts, call, classwatch, day, make_log
 
 RELEASES = {"format 1": "ea1db00"}
+# Marts that the release lacks.
 SCORE_MARTS = ["fct_probability_metrics", "fct_thresholds", "fct_calibration"]
+LATER_MARTS = [*SCORE_MARTS, "fct_version_comparisons", "fct_class_examples"]
 
 
 @pytest.fixture(params=RELEASES)
@@ -42,7 +44,7 @@ def sound(m):
     assert m.volume("status") == ["frozen", "retained", "live", "quarantined"] + ["live"] * 4
     for command in ("report", "digest", "alerts"):  # they read the marts as the release left them
         assert call(command, "-c", m.workspace.config).exit_code == 0
-    before = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts(without=SCORE_MARTS).items()}
+    before = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts(without=LATER_MARTS).items()}
     yield
     after = {name: frame[frame.model_name == m.name] for name, frame in m.workspace.marts().items()}
     # All that the changelog announces for such a model: one more check, an MCC of 0 on the day of one answer, and
@@ -58,7 +60,7 @@ def sound(m):
     added = {"dim_models": ["shadow_versions", "positive_label"], "fct_volume": ["is_provisional"]}
     for name, columns in (added | {"fct_scorecard": ["binary_f1", "is_provisional"]}).items():
         after[name] = after[name].drop(columns=columns)
-    assert all(after.pop(name).empty for name in SCORE_MARTS)
+    assert [name for name in LATER_MARTS if len(after.pop(name))] == ["fct_class_examples"]
     cards = before["fct_scorecard"]
     before["fct_scorecard"] = cards.assign(mcc=cards.mcc.mask(cards.mcc.isna() & cards.accuracy.notna(), 0))
     assert_same_marts(*({name: f.reset_index(drop=True) for name, f in marts.items()} for marts in (after, before)))

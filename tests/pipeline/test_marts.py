@@ -156,12 +156,18 @@ def test_distributions_are_held_against_the_reference_of_their_day(built):
     assert list(unknown.passed) == [False, False, True, True]
 
 
-def test_the_marts_open_in_older_duckdb_and_data_docs_exist(built):
+def test_the_marts_open_in_older_duckdb(built):
     assert (
         built.value("select tags['storage_version'] from duckdb_databases() where database_name = current_database()")
         == "v1.0.0+"
     )
-    assert "table_s" in (built.root / "output/data_docs/index.html").read_text()
+
+
+def test_data_docs_are_written_only_when_asked_for(built, workspace):
+    assert not (built.root / "output/data_docs").exists()
+    workspace.write_days(make_log(1))
+    workspace.configure({"asked": {"predictions": "logs"}}, data_docs=True).run()
+    assert "asked" in (workspace.root / "output/data_docs/index.html").read_text()
 
 
 def test_dbts_own_tests_and_docs(built, monkeypatch):

@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.report.hostile import LABELS, MODEL, SEGMENT
 from tests.support import day, make_log
@@ -39,3 +40,9 @@ def program():
         return found
 
     return find
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium", "chromium-browser"))

@@ -1,63 +1,23 @@
-"""The page, driven in Chromium."""
+"""The page, driven in a browser."""
 
 import shutil
-from contextlib import contextmanager
 from itertools import pairwise
 
 import duckdb
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from evaluators import evaluate
 from evaluators.alerts.notification import Notice
 from evaluators.report.page import write_evaluation_page, write_report
 from evaluators.report.wording import percent
 from evaluators.scoring.display import decimal
+from tests.report.browser import PHONE, cells, draw_all, follow, opened, report_of, settled, switch, traces
 from tests.report.hostile import LABELS, MODEL, SEGMENT
 from tests.support import POOLED, make_log
 
 pytestmark = pytest.mark.full
-PHONE = {"width": 360, "height": 740}
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium", "chromium-browser"))
-
-
-@contextmanager
-def opened(browser, path, **options):
-    """Fails on any console message, script error or request for more than the page itself."""
-    page, trouble = browser.new_page(offline=True, **options), []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(str(error)))
-    page.on("request", lambda request: request.url.startswith((path.as_uri(), "data:")) or trouble.append(request.url))
-    page.goto(path.as_uri())
-    yield page
-    page.close()
-    assert trouble == []
-
-
-def report_of(project):
-    return project.root / "output" / "report.html"
-
-
-def draw_all(page):
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator(".chart .plot-container").count() == page.locator(".chart").count()
-
-
-def cells(page, section):
-    """The text of each row of a section's table."""
-    rows = page.locator(f"section.{section}:visible tbody tr")
-    return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))")
-
-
-def traces(page, section):
-    draw_all(page)
-    return page.locator(f"section.{section} .chart").evaluate("chart => chart.data")
 
 
 def test_first_screen_has_each_models_week_and_diagnosis(browser, demo):
@@ -70,9 +30,10 @@ def test_first_screen_has_each_models_week_and_diagnosis(browser, demo):
         assert "Critical" in page.locator(".card").first.inner_text()
         for row in cards.itertuples():
             text = page.locator(".card", has=page.get_by_role("link", name=row.model_name, exact=True)).inner_text()
-            for figure in (row.macro_f1, row.micro_f1, row.weighted_f1, row.weakest_f1):
+            averages = [row.macro_f1, row.micro_f1, row.weighted_f1] if row.primary_average != "binary" else []
+            for figure in (row.primary_f1, *averages, row.weakest_f1):
                 assert f"{figure:.3f}" in text
-            assert f"{row.macro_f1_change:+.3f}" in text
+            assert f"{row.primary_f1_change:+.3f}" in text
             assert f"{row.label_coverage:.1%} labelled" in text
             assert row.weakest_class in text
         for message in demo.query("from fct_incidents where closed_on is null")["message"]:
@@ -92,10 +53,10 @@ def test_switches_show_the_marts_numbers(browser, demo, model, period, version, 
     window = f"{series} and period = '{period}' and period_end = '{end}'"
     days = f"{series} and period_end between date '{end}' - {27 if period == '28d' else 0} and '{end}'"
     with opened(browser, report_of(demo)) as page:
-        page.select_option("#model", model)
-        page.select_option("#period", period)
-        page.select_option("#version", version)
-        page.select_option("#segment", label="All" if name == "*" else f"{name}: {value}")
+        switch(page, "model", model)
+        switch(page, "period", period)
+        switch(page, "version", version)
+        switch(page, "segment", label="All" if name == "*" else f"{name}: {value}")
 
         averages = demo.query(f"from fct_metric_averages where {window}")
         assert {row[0].lower().replace(" ", "_"): row[1:3] for row in cells(page, "averages")} == {
@@ -124,7 +85,7 @@ def test_switches_show_the_marts_numbers(browser, demo, model, period, version, 
 
 def test_an_incident_leads_to_its_slice_and_class(browser, demo):
     with opened(browser, report_of(demo)) as page:
-        page.get_by_role("link", name="Look at region apac").click()
+        follow(page.get_by_role("link", name="Look at region apac"))
         assert page.locator("#segment option:checked").inner_text() == "region: apac"
         assert cells(page, "class-scores")[0][0] == "cable"
         assert page.locator(".tree").get_by_text("cable").is_visible()
@@ -133,22 +94,21 @@ def test_an_incident_leads_to_its_slice_and_class(browser, demo):
         assert page.locator(".tree").get_by_text("kitchen").is_visible()
         draw_all(page)
         assert page.locator(".trend .annotation-text").all_text_contents() == ["▲ critical", "v2 begins"]
-        for link in page.locator("section:visible a").all():
-            assert (demo.root / "output" / link.get_attribute("href")).exists()
         assert all(section.locator(".meaning").inner_text() for section in page.locator("section:visible").all())
 
 
 def test_the_address_holds_the_view_through_reload_back_and_forward(browser, demo):
     def view():
+        settled(page)
         chosen = page.locator(".switches label:not([hidden]) option:checked").all_inner_texts()
         return chosen, cells(page, "averages"), page.locator("section.incidents:visible").all_inner_texts()
 
     with opened(browser, report_of(demo)) as page:
         seen = [view()]
-        for switch, label in [("#model", "tickets"), ("#version", "v2 (shadow)"), ("#period", "28 days")]:
-            page.select_option(switch, label=label)
+        for name, label in [("model", "tickets"), ("version", "v2 (shadow)"), ("period", "28 days")]:
+            switch(page, name, label=label)
             seen.append(view())
-        page.get_by_role("link", name="Look at region apac").click()
+        follow(page.get_by_role("link", name="Look at region apac"))
         seen.append(view())
         assert all(one[0] != other[0] and one[1] != other[1] for one, other in pairwise(seen))
         for move, expected in [
@@ -159,6 +119,7 @@ def test_the_address_holds_the_view_through_reload_back_and_forward(browser, dem
             expect(page.locator("section.averages tbody td").first).to_have_text(expected[1][0][1])
             assert view() == expected
             page.reload()
+            settled(page)
             assert view() == expected
         page.goto(f"{report_of(demo).as_uri()}#model=products&segment=region&value=mars")
         expect(page.locator("#window")).to_contain_text("This view has no region mars")
@@ -171,7 +132,7 @@ def test_curves_pass_by_every_threshold_of_the_marts(browser, demo):
         demo.query(f"from {name} where {window}") for name in ("fct_thresholds", "fct_probability_metrics")
     )
     with opened(browser, report_of(demo)) as page:
-        page.select_option("#model", "risk")
+        switch(page, "model", "risk")
         assert cells(page, "probability")[0][:2] == ["ROC-AUC", f"{figures.roc_auc[0]:.3f}"]
         for section, axes in {
             "precision-recall": ["recall", "precision"],
@@ -190,7 +151,7 @@ def test_a_shadow_versions_rows_are_shown_apart(browser, demo):
     live = demo.value(f"select sum(rows_evaluated + rows_unlabeled) {pooled}")
     every = demo.value("select sum(rows_evaluated + rows_unlabeled) from fct_volume where model_name = 'tickets'")
     with opened(browser, report_of(demo)) as page:
-        page.select_option("#model", "tickets")
+        switch(page, "model", "tickets")
         rows = {trace["name"]: sum(trace["y"]) for trace in traces(page, "volume")}
         assert (rows["Labelled"] + rows["Unlabelled"], rows["Shadow versions"]) == (live, every - live)
 
@@ -207,6 +168,7 @@ def test_the_worst_groups_and_branches_come_first_and_long_labels_are_told_apart
     with opened(browser, tmp_path / "scored.html") as page:
         assert {"group: g7", "group: g70"} < set(groups := page.locator("#segment option").all_inner_texts())
         assert len(groups) < 80
+        assert {row[0] for row in cells(page, "segments")[:2]} == {"group: g7", "group: g70"}
         assert page.locator(".tree summary span").first.inner_text() == "a long branch 29"
         draw_all(page)
         assert len(set(page.locator(".heat-map .ytick").all_text_contents()) - {""}) == 20
@@ -221,9 +183,9 @@ def test_the_page_rounds_as_the_terminal_does(browser, demo):
 
 def test_hostile_text_stays_text(browser, odd_project):
     with opened(browser, report_of(odd_project)) as page:
-        page.select_option("#model", MODEL)
-        page.select_option("#version", LABELS[1])
-        page.select_option("#segment", label=f"{SEGMENT}: {LABELS[3]}")
+        switch(page, "model", MODEL)
+        switch(page, "version", LABELS[1])
+        switch(page, "segment", label=f"{SEGMENT}: {LABELS[3]}")
         draw_all(page)
         page.locator(".class-trend .chart").hover()
         assert {row[0].removesuffix(" †") for row in cells(page, "class-scores")} == set(LABELS)
@@ -238,9 +200,9 @@ def test_models_with_no_labels_or_no_results_say_so(browser, odd_project):
     with opened(browser, report_of(odd_project)) as page:
         assert "Blocked" in page.locator(".card").first.inner_text()
         assert "<b>x</b>" in page.locator(".card").first.inner_text()
-        page.select_option("#model", "broken")
+        switch(page, "model", "broken")
         assert "no results yet" in page.locator("#window").inner_text()
-        page.select_option("#model", "fresh")
+        switch(page, "model", "fresh")
         assert "no scores without true labels" in page.locator("#window").inner_text()
         assert sum(traces(page, "shares-predicted")[0]["x"]) == pytest.approx(1)
         assert page.locator("section.averages").count() == 0
@@ -252,6 +214,7 @@ def test_a_notifications_link_opens_its_model_and_slice_at_the_incident(browser,
         with opened(browser, report_of(demo)) as page:
             page.evaluate("hash => { location.hash = hash }", link.partition("#")[2])
             page.reload()
+            settled(page)
             assert page.locator("#model").input_value() == incident.model_name
             assert incident.segment_value in page.locator("#segment").input_value()
             assert (
@@ -265,9 +228,13 @@ def test_a_phone_needs_no_sideways_scrolling(browser, demo, odd_project):
     for project in (demo, odd_project):
         with opened(browser, report_of(project), viewport=PHONE) as page:
             for number in range(page.locator("#model option").count()):
-                page.select_option("#model", index=number)
+                switch(page, "model", index=number)
                 draw_all(page)
                 assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+                for link in page.locator(".class-scores a").all()[:1]:
+                    follow(link)
+                    draw_all(page)
+                    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
 def test_a_day_with_no_score_breaks_the_line(browser, demo, tmp_path):
@@ -285,12 +252,11 @@ def test_a_scored_file_of_a_thousand_classes_says_what_it_left_out(browser, tmp_
     write_evaluation_page(result, tmp_path / "scored.html")
     assert (tmp_path / "scored.html").stat().st_size < 10_000_000
     with opened(browser, tmp_path / "scored.html") as page:
-        page.get_by_role("button", name="Show 45 more").click()
-        assert [row[0].removesuffix(" †") for row in cells(page, "class-scores")] == list(result.classes.index[:60])
-        assert "60 of 1,000 classes" in page.locator(".class-scores .meaning").inner_text()
+        page.get_by_role("button", name="Show 200 more of 985").click()
+        assert [row[0].removesuffix(" †") for row in cells(page, "class-scores")] == list(result.classes.index[:215])
         assert np.shape(traces(page, "heat-map")[0]["z"]) == (20, 20)
         assert "15 of 1,000 classes" in page.locator(".shares-true .meaning").inner_text()
-        page.select_option("#segment", label="fold: 2")
+        switch(page, "segment", label="fold: 2")
         assert cells(page, "averages")[0][1] == f"{result.groups['2'].averages['f1']['macro']:.3f}"
 
 

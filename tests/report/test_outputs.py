@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import shutil
 
 import duckdb
@@ -13,10 +12,11 @@ from typer.testing import CliRunner
 
 from evaluators.cli import app
 from evaluators.errors import InputError
-from evaluators.report import page
+from evaluators.report import page, page_data
 from evaluators.spreadsheet_text import defused
 from evaluators.sql.schemas import mart_schemas
 from evaluators.warehouse.publish import open_marts
+from tests.report.browser import embedded
 from tests.report.hostile import LABELS, MODEL, SEGMENT
 from tests.support import Workspace, day
 
@@ -39,11 +39,6 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
-def embedded(path):
-    found = re.findall(r'class="model-data">(.*?)</script>', path.read_text(encoding="utf-8"))
-    return {model["about"]["facts"]["model_name"]: model for model in map(json.loads, found)}
-
-
 def test_review_queue_spreads_details_and_holds_no_formula(odd_project):
     rows = read_csv(odd_project.root / "output" / "review_queue.csv")
     queue = odd_project.query("from fct_review_queue order by model_name, position")
@@ -51,6 +46,17 @@ def test_review_queue_spreads_details_and_holds_no_formula(odd_project):
     assert [row["log.label"] for row in rows] == [defused(json.loads(text)["label"]) for text in queue["details"]]
     assert {row[f"'{SEGMENT}"] for row in rows} == {"'=1+1", LABELS[3]}
     assert {row["label"] for row in rows} == {LABELS[0]}
+
+
+def test_each_class_has_examples_of_its_own_misses(odd_project):
+    examples = odd_project.query("from fct_class_examples")
+    assert set(examples.label) == set(LABELS)
+    assert examples.groupby("label").position.apply(sorted).tolist() == [[1, 2, 3, 4, 5]] * len(LABELS)
+    logged = pd.read_parquet(odd_project.root / "hostile/log.parquet").set_index("prediction_id")
+    logged = logged.loc[examples.prediction_id.astype(int)]
+    assert list(logged.true_label) == list(examples.label)
+    assert list(logged.predicted_label) == list(examples.predicted_label)
+    assert (logged.true_label != logged.predicted_label).all()
 
 
 def test_report_needs_only_the_marts_and_escapes_labels(published):
@@ -64,7 +70,7 @@ def test_report_needs_only_the_marts_and_escapes_labels(published):
 
 
 def test_slices_over_the_size_budget_are_left_out_but_never_the_whole_model(published, monkeypatch):
-    monkeypatch.setattr(page, "MOST_SLICE_BYTES", 0)
+    monkeypatch.setattr(page_data, "MOST_SLICE_BYTES", 0)
     with open_marts(published.root / "output" / "marts.duckdb") as marts:
         page.write_report(marts, published.root / "small.html")
     keys = [view["key"] for view in embedded(published.root / "small.html")[MODEL]["views"]]

@@ -77,7 +77,9 @@ CASE_FILES = {
     "r_row_names.tsv": Case(None, SEVEN_NINTHS, None, "--true obs", "{columns: {true_label: obs}}"),
     "nested_prediction.jsonl": Case(None, None, "Nested fields cannot be read yet"),
     "nested_capture.jsonl": Case(None, None, "Nested fields cannot be read yet"),
-    "probabilities_only.csv": Case(None, None, "Probabilities, as in 'prob_a'.* cannot be scored yet"),
+    "probabilities_only.csv": Case(
+        None, SEVEN_NINTHS, "To take it from 'prob_a'", "--probabilities prob_", "{columns: {probabilities: prob_}}"
+    ),
     "refund.csv": Case(
         pd.DataFrame({"y_true": REFUNDS, "y_pred": SAID}),
         f1_score([label.lower() for label in REFUNDS], SAID, average="macro"),
@@ -217,6 +219,9 @@ def test_through_check_and_run(project, name):
         ("y_true,y_pred,count\na,a,9\nb,a,1\n", "", "--weight count", "--weight count", 9 / 19),
         ("y_true,y_pred,count\na,a,9\nb,a,1\n", "", "--weight none", "--weight none", 1 / 3),
         ("obs,y_pred\na,a\n", "", "--true COLUMN", "--true obs", 1),
+        ("y_true,score\n1,.9\n0,.2\n", "", "--score COLUMN", "--score score", 1),
+        ("y_true,score\na,.9\nb,.2\n", "--score score", "--positive", "--positive a", 1),
+        ("y_true,score\n1,90\n0,20\n", "--score score", "--threshold", "--threshold 50", 1),
     ],
 )
 def test_the_advice_that_only_score_gives(workspace, content, first, message, flags, f1):

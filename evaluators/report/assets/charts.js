@@ -1,7 +1,7 @@
 // What every Plotly chart shares.
 
-// Okabe-Ito colours. Lines also differ in their dashes.
-const COLOURS = { blue: "#0072b2", orange: "#e69f00", green: "#009e73", pink: "#cc79a7", red: "#d55e00", grey: "#a9b4c0" };
+// Okabe-Ito colours, the blue lightened to show on dark too. Lines also differ in their dashes.
+const COLOURS = { blue: "#1583c4", orange: "#e69f00", green: "#009e73", pink: "#cc79a7", red: "#d55e00", grey: "#a9b4c0" };
 // Those that change with the light are the style sheet's.
 const themed = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 const isNarrow = () => window.innerWidth <= 600;

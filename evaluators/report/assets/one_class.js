@@ -10,7 +10,8 @@ const fineShare = (share) => (share > 0 && share < 0.01 ? `${(100 * share).toPre
 function classHeading(model, view, label, facts) {
   const row = view.classes.find((own) => own.label === label);
   const figures = row && element("dl.headline",
-    largeFigure("F1", decimal(row.f1), element("small", interval(row)), " ", row.change != null && [change(row), element("small", " on the week")]),
+    largeFigure("F1", decimal(row.f1), element("small", interval(row))),
+    row.change != null && element("div", element("dt", "On the week"), element("dd", change(row))),
     largeFigure("Precision", decimal(row.precision)),
     largeFigure("Recall", decimal(row.recall)),
     largeFigure("Support", amount(row.support)),
@@ -18,7 +19,7 @@ function classHeading(model, view, label, facts) {
   const isCut = view.classes.length < (view.classes[0]?.total ?? 0);
   const absent = isCut ? "This view keeps only its weakest classes, and this is not among them." : "It has no labelled row in this view.";
   const incidents = model.incidents.filter((own) => own.label === label && !own.closed_on).map((own) =>
-    element("p", element(`span.badge.${own.severity}`, titled(own.severity)), " ", link({ incident: own.incident_id }, `An incident is open since ${own.opened_on}`)));
+    element("p", element(`span.badge.${own.severity}`, titled(own.severity)), " ", link({ incident: own.incident_id }, "An incident is open since ", element("span.date", own.opened_on))));
   return [
     element("p.wide.back", linkWith({ class: null }, "← All classes")),
     section("class-heading.wide", label, [figures || element("p", absent), incidents],
@@ -31,7 +32,7 @@ function ownTrend(model, view, days) {
   const columns = Object.entries({ days_ago: "ago", f1: "f1", f1_lower: "f1_lower", f1_upper: "f1_upper" });
   const series = Object.fromEntries(columns.map(([name, column]) => [name, days.map((row) => row[column])]));
   const figure = trendChart("F1 of this class by day", [series], ["F1"], model, view);
-  return figure && section("own-trend", "F1 over time", figure, pointMeaning(view), "Earlier days are in ", code("fct_class_metrics"), ".");
+  return figure && section("own-trend.wide", "F1 over time", figure, pointMeaning(view), "Earlier days are in ", code("fct_class_metrics"), ".");
 }
 
 function ownShares(facts) {
@@ -42,7 +43,7 @@ function ownShares(facts) {
     [isScoredFile ? "This file" : "Live", "td.number", (side) => fineShare(facts[`${side}_share`])],
     hasReference && ["Training", "td.number", (side) => fineShare(facts[`${side}_in_training`])],
   ];
-  return sides.length > 0 && section("own-shares", hasReference ? "Its share against training" : "Its share", table(columns, sides),
+  return sides.length > 0 && section("own-shares.narrow", hasReference ? "Its share against training" : "Its share", table(columns, sides),
     "A predicted share under the true one means that the model gives this class too seldom.",
     !hasReference && [" With a ", code("reference"), ", its share in training would stand here too."]);
 }
@@ -56,7 +57,7 @@ function neighbours(model, label, pairs) {
       ["Rows", "td.number", (row) => amount(row.row_count)],
       [share, "td.number", (row) => percent(row.share)],
     ];
-    return section(name, title, rows.length ? table(columns, rows) : element("p", none), meaning,
+    return section(`${name}.narrow`, title, rows.length ? table(columns, rows) : element("p", none), meaning,
       rows.length === NEIGHBOURS_SHOWN && ` These are the ${NEIGHBOURS_SHOWN} commonest.`);
   };
   return [
@@ -92,8 +93,8 @@ async function classView(model, view, label) {
     classHeading(model, view, label, facts),
     !hasDetail && view.key.slice_rank > 1 && element("p.wide.note", "With this many classes, a class's trend, shares and confusions are kept only for ", linkWith(sliceOf(model.views[0].key), "all rows"), "."),
     ownTrend(model, view, own(detail.class_days)),
-    ownShares(facts),
     hasDetail && isScored && model.facts.task !== "multilabel" && neighbours(model, label, detail.class_pairs),
+    ownShares(facts),
     slices,
     view.averages.length > 0 && exampleMistakes(model, label),
   ];
