@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 UV := .venv/.uv/bin/uv
 # --inexact keeps what another target installed.

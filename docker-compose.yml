@@ -33,7 +33,7 @@ x-airflow: &airflow
     - projects:/var/lib/classwatch
 
 x-superset: &superset
-  build: {context: ., dockerfile: deploy/Dockerfile, target: superset}
+  build: {context: ., dockerfile: deploy/Dockerfile, target: superset, args: {PYTHON: "3.11"}}
   init: true
   environment:
     <<: *postgres-address

@@ -1,7 +1,7 @@
 name: classwatch
 version: "1.0.0"
 profile: classwatch
-require-dbt-version: [">=1.11.0", "<1.12.0"]
+require-dbt-version: [">=1.11.0", "<2.0.0"]
 
 flags:
   send_anonymous_usage_stats: false

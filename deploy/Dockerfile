@@ -1,5 +1,7 @@
-FROM python:3.11.11-slim-bookworm AS base
-RUN pip install --no-cache-dir uv==0.14.0 \
+# Superset's image is built with 3.11.
+ARG PYTHON=3.14
+FROM python:${PYTHON}-slim-bookworm AS base
+RUN pip install --no-cache-dir uv==0.14.1 \
     && useradd --create-home --uid 10001 service \
     && install -d -o service /var/lib/classwatch /var/lib/airflow /var/lib/superset
 ENV PATH=/opt/venv/bin:$PATH UV_NO_CACHE=1

@@ -6,7 +6,9 @@ cd "$(dirname "$0")/.."
 
 install() { uv pip install --quiet --compile-bytecode --python "$folder" "$@"; }
 
-uv venv --quiet --allow-existing --python 3.11 "$folder"
+# Superset's pinned libraries need an older Python.
+python=$([[ $kind == superset ]] && echo 3.11 || cat .python-version)
+uv venv --quiet --allow-existing --python "$python" "$folder"
 case $kind in
   airflow)
     uv export --quiet --frozen --no-dev --no-emit-project --extra airflow --extra postgres | install --requirement -

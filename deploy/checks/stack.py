@@ -9,18 +9,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 import yaml
 
 from tests.engines.servers import free_port, postgres
 from tests.support import ROOT
 
-T = TypeVar("T")
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 
-def wait_for(what: str, probe: Callable[[], T | None], seconds: float = 1800) -> T:
+def wait_for[T](what: str, probe: Callable[[], T | None], seconds: float = 1800) -> T:
     print(f"Waiting for {what}", flush=True)
     deadline = time.monotonic() + seconds
     while not (found := probe()):

@@ -28,7 +28,7 @@ class Notice:
     def is_filed_as(self, told: Row) -> bool:
         return bool((self.incident["opened_on"], self.health_rule) == (told["opened_on"], told["health_rule"]))
 
-    def repeats(self, told: Row, others: Iterable["Notice"]) -> bool:
+    def repeats(self, told: Row, others: Iterable[Notice]) -> bool:
         """Whether an earlier notification was about this incident, however it has since been restated."""
         if self.is_filed_as(told):
             return True

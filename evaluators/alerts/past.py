@@ -163,7 +163,7 @@ def _class_weights(engine: Engine, name: str, primary: str, history: ClassDays, 
 
 
 def _places(dates: NDArray[Any], days: list[date]) -> Ints:
-    return (dates.astype("datetime64[D]") - np.datetime64(days[0])).astype(np.int64)
+    return np.asarray(dates.astype("datetime64[D]") - np.datetime64(days[0]), dtype=np.int64)
 
 
 def _label_places(engine: Engine, history: ClassDays) -> Ints:

@@ -3,15 +3,12 @@
 import json
 from dataclasses import replace
 from datetime import date
-from typing import TypeVar
 
 from evaluators.config.alerts import HEALTH_RULES, Acceptance, AlertSettings, Floor, Selector
 from evaluators.errors import listing, suggestion
 from evaluators.metrics.scheme import Scheme
 from evaluators.state.marks import Memos
 from evaluators.state.run import Run
-
-Labeled = TypeVar("Labeled", bound=Selector | Floor)
 
 
 def in_force(run: Run, name: str) -> AlertSettings:
@@ -45,7 +42,7 @@ def _seen_through(run: Run, name: str, acceptance: Acceptance) -> date:
 def with_class_names(settings: AlertSettings, scheme: Scheme) -> AlertSettings:
     """A label may be given as the logs write it."""
 
-    def named(items: list[Labeled]) -> list[Labeled]:
+    def named[Labeled: Selector | Floor](items: list[Labeled]) -> list[Labeled]:
         return [replace(item, label=item.label and (scheme.rules.resolve(item.label) or item.label)) for item in items]
 
     return replace(settings, floors=named(settings.floors), mute=named(settings.mute), accept=named(settings.accept))

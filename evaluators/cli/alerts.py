@@ -34,7 +34,7 @@ def alerts(
         print("There are no incidents." if closed else "No incident is open.")
 
 
-def _lines(incident: "Row") -> Iterator["Text"]:
+def _lines(incident: Row) -> Iterator[Text]:
     from evaluators.cli.summary import STYLES
     from evaluators.scoring.display import plain
 

@@ -68,7 +68,7 @@ def export(
 
 
 def _workbooks(
-    marts: "duckdb.DuckDBPyConnection", project: "Project", names: list[str], selection: "ChosenSlice", folder: Path
+    marts: duckdb.DuckDBPyConnection, project: Project, names: list[str], selection: ChosenSlice, folder: Path
 ) -> Iterator[Path]:
     """A model with nothing to show is passed over with a warning, unless all are like that."""
     from evaluators.report.counts import read_counts
@@ -92,7 +92,7 @@ def _workbooks(
 
 
 @contextmanager
-def _published(project: "Project") -> Iterator["duckdb.DuckDBPyConnection"]:
+def _published(project: Project) -> Iterator[duckdb.DuckDBPyConnection]:
     import duckdb
 
     from evaluators.warehouse.publish import open_marts

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar, get_args, get_origin
+from typing import Any, ClassVar, get_args, get_origin
 
 import yaml
 from pydantic import TypeAdapter, ValidationError
@@ -12,7 +12,6 @@ from pydantic import TypeAdapter, ValidationError
 from evaluators.config.project import Project
 from evaluators.errors import InputError, listing, suggestion
 
-T = TypeVar("T")
 _MERGE = "tag:yaml.org,2002:merge"
 
 
@@ -52,7 +51,7 @@ def load_project(path: Path) -> Project:
         raise InputError(f"{path}: {error}") from None
 
 
-def validate(kind: type[T], written: object) -> T:
+def validate[T](kind: type[T], written: object) -> T:
     try:
         settings: T = _adapter(kind).validate_python(_known_keys(kind, written, ()))  # type: ignore[arg-type]
     except ValidationError as error:

@@ -97,7 +97,7 @@ class Project:
             raise InputError("models is empty: add a model with its `predictions`")
         try:
             ZoneInfo(self.timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
+        except ZoneInfoNotFoundError, ValueError, OSError:
             raise InputError(f"timezone '{self.timezone}' is unknown: use a name such as Europe/Paris") from None
         names = [*self.models, *filter(None, (model.renamed_from for model in self.models.values()))]
         if taken := [name for name in names if names.count(name) > 1]:

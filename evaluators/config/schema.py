@@ -26,7 +26,7 @@ class _AsLoaded(GenerateJsonSchema):
         return super().dict_schema(schema) | ({"propertyNames": {"enum": keys}} if keys else {})
 
     def dataclass_schema(self, schema: Any) -> JsonSchemaValue:
-        found = super().dataclass_schema(schema) | {"additionalProperties": False}
+        found: dict[str, Any] = super().dataclass_schema(schema) | {"additionalProperties": False}
         for field in fields(schema["cls"]):
             key = field.metadata.get("alias", field.name)
             if field.metadata.get("hidden"):

@@ -13,7 +13,7 @@ DIMENSIONS = 8
 FIELDS = {"title": 8.0, "image": 4.0, "brand": 2.0, "price": 0.8, "seller": 0.5, "weight": 0.4, "colour": 0.3}
 
 
-def embeddings(random: np.random.Generator, topics: "pd.Series[str]") -> list[str]:
+def embeddings(random: np.random.Generator, topics: pd.Series[str]) -> list[str]:
     """Each topic has a place of its own, and its tickets scatter around it."""
     centres = {topic: 3 * _seeded(topic).normal(size=DIMENSIONS) for topic in set(topics)}
     vectors = np.array([centres[topic] for topic in topics]) + random.normal(size=(len(topics), DIMENSIONS))

@@ -87,8 +87,8 @@ def _truth(random: np.random.Generator, classes: Classes, day: date, number: int
 
 
 def _predict(
-    random: np.random.Generator, classes: Classes, known: Classes, truth: "pd.Series[str]", errors: object = 1.0
-) -> "pd.Series[str]":
+    random: np.random.Generator, classes: Classes, known: Classes, truth: pd.Series[str], errors: object = 1.0
+) -> pd.Series[str]:
     """`errors` scales the error rate. Most errors go to the usual neighbour, and the rest anywhere."""
     miss_rate = truth.map({label: 1 - recall for label, (_, recall, _) in classes.items()}).to_numpy(
         float

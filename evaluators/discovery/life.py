@@ -33,7 +33,7 @@ class Sighting:
     nearest_class: str
     separation: float | None
 
-    def distance(self, other: "Sighting") -> float:
+    def distance(self, other: Sighting) -> float:
         """Between the two centres, in mean radii."""
         if len(self.centre) != len(other.centre):
             return inf

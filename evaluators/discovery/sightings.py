@@ -123,7 +123,7 @@ class Searches:
         return fingerprint(rows, self._references[self._reference(end)], settings), fingerprint(counts)
 
     @cached_property
-    def _searcher(self) -> "Searcher":
+    def _searcher(self) -> Searcher:
         from evaluators.discovery.search import Searcher
 
         logger.info("Looking for new classes in %s", self._name)

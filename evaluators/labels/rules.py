@@ -32,7 +32,7 @@ class Vocabulary:
     def labels(self) -> set[str]:
         return self.true.keys() | self.predicted.keys()
 
-    def __or__(self, other: "Vocabulary") -> "Vocabulary":
+    def __or__(self, other: Vocabulary) -> Vocabulary:
         return Vocabulary(self.true | other.true, self.predicted | other.predicted)
 
 

@@ -26,7 +26,7 @@ class Taxonomy:
     level_weights: tuple[float, ...] = ()
 
     @classmethod
-    def from_parents(cls, edges: Iterable[tuple[str, str | None]]) -> "Taxonomy":
+    def from_parents(cls, edges: Iterable[tuple[str, str | None]]) -> Taxonomy:
         parents: dict[str, str | None] = {}
         for label, parent in edges:
             if parents.setdefault(label, parent) != parent:
@@ -42,7 +42,7 @@ class Taxonomy:
     def depth(self) -> int:
         return len(self.level_weights)
 
-    def weighted(self, weights: Sequence[float] | None, depth: int) -> "Taxonomy":
+    def weighted(self, weights: Sequence[float] | None, depth: int) -> Taxonomy:
         """Fix the depth, and weights that add up to 1."""
         if depth > MAX_DEPTH:
             raise InputError(f"The taxonomy is {depth} levels deep; the limit is {MAX_DEPTH}.")

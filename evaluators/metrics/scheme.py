@@ -34,7 +34,7 @@ class Scheme:
         declared = {label for reference in self.references for label in reference.true}
         return LabelRules(self.options, declared | set(self.taxonomy.paths if self.taxonomy else ()), self.merges)
 
-    def with_merges(self, written: Vocabulary) -> "Scheme":
+    def with_merges(self, written: Vocabulary) -> Scheme:
         """`written` must have every label, on the days to come and on those that are stored."""
         plain = replace(self, merges={}).rules
         return replace(self, merges=plain.find_merges(plain.resolve_all(written)))
@@ -72,7 +72,7 @@ class Scheme:
         """Changes when a label would land on other nodes."""
         return fingerprint(self.taxonomy and (self.taxonomy.paths, self.taxonomy.separator, self.depth))
 
-    def with_depth(self, depth: int) -> "Scheme":
+    def with_depth(self, depth: int) -> Scheme:
         """Path labels say how deep their taxonomy is only once they have been read."""
         if self.taxonomy is None or self.taxonomy.depth:
             return self

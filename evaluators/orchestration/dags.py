@@ -54,7 +54,8 @@ def follow_up_dag(config: Config = None, name: str = "classwatch", **options: An
 def _dag(dag_id: str, description: str, schedule: Any, options: dict[str, Any]) -> DAG:
     defaults = {"description": description, "schedule": schedule, "catchup": False, "max_active_runs": 1}
     task_defaults = {"default_args": TASK_DEFAULTS | options.get("default_args", {})}
-    return DAG(dag_id, **({"tags": ["classwatch"]} | defaults | options | task_defaults))
+    arguments: dict[str, Any] = {"tags": ["classwatch"]} | defaults | options | task_defaults
+    return DAG(dag_id, **arguments)
 
 
 def _timetable(cron: str | None, config: Config) -> CronTriggerTimetable | None:

@@ -73,7 +73,7 @@ def _strays(history: History) -> dict[date, int]:
     return {day.day: day.source_rows for day in history.counted if day.state != "live" and day.source_rows}
 
 
-def _checks(run: Run, name: str) -> Iterator["Check"]:
+def _checks(run: Run, name: str) -> Iterator[Check]:
     from evaluators.alerts.health.label_delay import label_delay
     from evaluators.alerts.health.rhythm import overdue_from
     from evaluators.alerts.rules.moves import vanished_labels

@@ -44,7 +44,7 @@ def _count(run: Run, names: Sequence[str], reads_whole: bool = False) -> None:
             with exposed(run, selections) as variables:
                 dbt.build(run.engine, run.project.work_folder, ["+int_counted_cells"], variables)
                 verdicts = _store(run, [delivery for delivery in deliveries if delivery.stale], variables)
-        except (InputError, QueryError):
+        except InputError, QueryError:
             if reads_whole or len(names) != 1:
                 raise
             # A file can be damaged behind a sound footer. Reading each one whole sets it aside.

@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from evaluators.errors import InputError
 
-Array: TypeAlias = pa.Array | pa.ChunkedArray
+Array: TypeAlias = pa.Array | pa.ChunkedArray  # noqa: UP040, since isinstance takes no `type` alias
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
 
-def as_frame(values: Any) -> "nw.DataFrame[Any] | None":
+def as_frame(values: Any) -> nw.DataFrame[Any] | None:
     try:
         frame = nw.from_native(values, pass_through=True)
     except nw.exceptions.DuplicateError:
@@ -43,7 +43,7 @@ def as_column(values: Any, name: str) -> Array:
     values = _one_per_row(values, name)
     try:
         column = _plain(values if isinstance(values, Array) else _to_arrow(values))
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):  # of mixed types, or none that Arrow has
+    except pa.ArrowException, OverflowError, TypeError, ValueError:  # of mixed types, or none that Arrow has
         column = None
     if column is None:
         rows = values.to_pylist() if isinstance(values, Array) else values

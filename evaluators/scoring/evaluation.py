@@ -50,30 +50,30 @@ class Evaluation:
     group: str = ALL
     by: str | None = None
     findings: list[str] = field(default_factory=list)
-    groups: dict[str, "Evaluation"] = field(default_factory=dict)
+    groups: dict[str, Evaluation] = field(default_factory=dict)
 
     @property
-    def averages(self) -> "pd.DataFrame":
+    def averages(self) -> pd.DataFrame:
         """One row per average, indexed by its name."""
         return _frame(self.average_rows, "average")
 
     @property
-    def classes(self) -> "pd.DataFrame":
+    def classes(self) -> pd.DataFrame:
         """One row per class, weakest first, indexed by label."""
         return _frame(self.class_rows, "label")
 
     @property
-    def levels(self) -> "pd.DataFrame":
+    def levels(self) -> pd.DataFrame:
         """One row per taxonomy level."""
         return _frame(self.level_rows, "level")
 
     @property
-    def nodes(self) -> "pd.DataFrame":
+    def nodes(self) -> pd.DataFrame:
         """One row per taxonomy level and node."""
         return _frame(self.node_rows, None)
 
     @property
-    def confusion_pairs(self) -> "pd.DataFrame":
+    def confusion_pairs(self) -> pd.DataFrame:
         """One row per true and predicted label that occur together. The second is missing where none was given."""
         if self.is_multilabel or self.kernel is None:
             raise InputError("Sets of labels have no confusion matrix, and a pickled result does not keep its own.")
@@ -82,7 +82,7 @@ class Evaluation:
         return self._frame(f"select true_label, predicted_label, row_count, weight from {own} order by all")
 
     @property
-    def confusion(self) -> "pd.DataFrame":
+    def confusion(self) -> pd.DataFrame:
         """True labels down and predicted ones across: rows, or the sums of their weights."""
         if len(self.class_rows) > MOST_MATRIX_CLASSES:
             raise InputError(f"A matrix takes up to {MOST_MATRIX_CLASSES:,} classes. Use .confusion_pairs.")
@@ -101,7 +101,7 @@ class Evaluation:
         """Every figure that is defined, flat, as `mlflow.log_metrics` takes them. A class's are named like `f1/cat`."""
         return figures.flat_metrics(self, classes)
 
-    def plot(self, kind: str = "classes", most: int = 25) -> "Figure":
+    def plot(self, kind: str = "classes", most: int = 25) -> Figure:
         """A Plotly figure of the worst classes: `classes`, `confusion`, `precision_recall`, `roc` or `calibration`."""
         from evaluators.scoring.plots import plot
 
@@ -113,7 +113,7 @@ class Evaluation:
         return {name: value for name, value in self.probability_rows.get(ALL, {}).items() if name != "label"}
 
     @property
-    def probability_classes(self) -> "pd.DataFrame":
+    def probability_classes(self) -> pd.DataFrame:
         """Each class against the rest, the worst ranked first, indexed by label."""
         return _frame(self.scored_class_rows, "label")
 
@@ -125,12 +125,12 @@ class Evaluation:
         )
 
     @property
-    def thresholds(self) -> "pd.DataFrame":
+    def thresholds(self) -> pd.DataFrame:
         """One row per label and threshold. The label '*' is the confidence: accuracy against coverage."""
         return self._frame(f"from {self._curves()} order by label, threshold")
 
     @property
-    def calibration(self) -> "pd.DataFrame":
+    def calibration(self) -> pd.DataFrame:
         """One row per label and tenth of the probabilities, for all groups together."""
         self._build("fct_calibration")
         return self._frame(f"select * exclude ({', '.join(SLICE_KEY)}) from fct_calibration order by all")
@@ -160,7 +160,7 @@ class Evaluation:
             f"(select matrix_id from kernel_matrices where segment_value = {DUCKDB.quote(self.group)}))"
         )
 
-    def _frame(self, query: str) -> "pd.DataFrame":
+    def _frame(self, query: str) -> pd.DataFrame:
         frame: pd.DataFrame = self.kernel.connection.sql(query).df()
         return frame
 
@@ -204,7 +204,7 @@ class Evaluation:
         return as_html(self)
 
 
-def _frame(rows: list[Row], index: str | None) -> "pd.DataFrame":
+def _frame(rows: list[Row], index: str | None) -> pd.DataFrame:
     import pandas as pd
 
     frame = pd.DataFrame(rows)

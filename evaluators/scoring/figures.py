@@ -15,13 +15,13 @@ _FROM_LABELS = ("precision", "recall", "f1")
 Figures = dict[str, float | None]
 
 
-def model_figures(result: "Evaluation") -> Figures:
+def model_figures(result: Evaluation) -> Figures:
     found = {name: getattr(result, name) for name in ("accuracy", "balanced_accuracy", "mcc", "cohen_kappa")}
     found |= {f"{row['average']}_{name}": row[name] for row in result.average_rows for name in _FROM_LABELS}
     return found | _among(result.probability, FROM_SCORES)
 
 
-def class_figures(result: "Evaluation") -> dict[str, Figures]:
+def class_figures(result: Evaluation) -> dict[str, Figures]:
     return {
         row["label"]: _among(row, (*_FROM_LABELS, "specificity"))
         | _among(result.probability_rows.get(row["label"], {}), FROM_SCORES)
@@ -29,7 +29,7 @@ def class_figures(result: "Evaluation") -> dict[str, Figures]:
     }
 
 
-def figure(result: "Evaluation", name: str) -> float | None:
+def figure(result: Evaluation, name: str) -> float | None:
     """`macro` is `macro_f1`, and `recall:fraud` is of one class."""
     kind, is_of_class, written = name.partition(":")
     figures = model_figures(result)
@@ -46,7 +46,7 @@ def figure(result: "Evaluation", name: str) -> float | None:
     return figures[key]
 
 
-def flat_metrics(result: "Evaluation", with_classes: bool) -> dict[str, float]:
+def flat_metrics(result: Evaluation, with_classes: bool) -> dict[str, float]:
     """Trackers take only defined numbers, and few signs in a name."""
     found, names = model_figures(result), set[str]()
     for label, figures in sorted(class_figures(result).items()) if with_classes else ():
@@ -58,7 +58,7 @@ def flat_metrics(result: "Evaluation", with_classes: bool) -> dict[str, float]:
     return {name: float(value) for name, value in found.items() if value is not None}
 
 
-def shortfalls(result: "Evaluation", floors: dict[str, float]) -> list[str]:
+def shortfalls(result: Evaluation, floors: dict[str, float]) -> list[str]:
     """An undefined figure does not pass."""
     if losses := [name for name in floors if name.partition(":")[0] in LOSSES]:
         raise InputError(f"A lower {losses[0]} is better, so it takes no floor.")

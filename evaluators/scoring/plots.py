@@ -16,13 +16,13 @@ _MOST_CURVES = 8
 _COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000", "#a9b4c0"]
 
 
-def plot(result: "Evaluation", kind: str, most: int) -> go.Figure:
+def plot(result: Evaluation, kind: str, most: int) -> go.Figure:
     if kind not in _KINDS:
         raise InputError(f"There is no plot '{kind}'. There are {listing(_KINDS)}.")
     return _KINDS[kind](result, most).update_layout(template="plotly_white", colorway=_COLOURS)
 
 
-def _classes(result: "Evaluation", most: int) -> go.Figure:
+def _classes(result: Evaluation, most: int) -> go.Figure:
     rows = result.classes.head(most)
     scores = rows[["f1", "f1_lower", "f1_upper"]].astype(float)
     bars = go.Bar(
@@ -36,7 +36,7 @@ def _classes(result: "Evaluation", most: int) -> go.Figure:
     return go.Figure(bars, layout | {"yaxis": _axis(rows["label"]) | {"autorange": "reversed"}})
 
 
-def _confusion(result: "Evaluation", most: int) -> go.Figure:
+def _confusion(result: Evaluation, most: int) -> go.Figure:
     """Of the weakest classes and those that they are taken for."""
     pairs = result.confusion_pairs
     pairs["share"] = pairs["weight"] / pairs.groupby("true_label")["weight"].transform("sum")
@@ -55,8 +55,8 @@ def _confusion(result: "Evaluation", most: int) -> go.Figure:
     return go.Figure(cells, layout)
 
 
-def _curves(table: str, x: str, y: str) -> Callable[["Evaluation", int], go.Figure]:
-    def draw(result: "Evaluation", most: int) -> go.Figure:
+def _curves(table: str, x: str, y: str) -> Callable[[Evaluation, int], go.Figure]:
+    def draw(result: Evaluation, most: int) -> go.Figure:
         points = getattr(result, table)
         ranked = (
             [result.positive_label] if result.positive_label else [row["label"] for row in result.scored_class_rows]

@@ -197,7 +197,7 @@ def _evaluations(
 
     averages, classes = by_group("fct_metric_averages"), by_group("fct_class_metrics")
     levels, nodes = (
-        by_group(model) if kernel.scheme.taxonomy else defaultdict(list)
+        by_group(model) if kernel.scheme.taxonomy else defaultdict[str, list[Row]](list)
         for model in ("fct_taxonomy_levels", "fct_taxonomy_metrics")
     )
     kernel.build("kernel_summaries")

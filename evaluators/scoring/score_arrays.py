@@ -24,7 +24,7 @@ def score_matrix(values: Any, labels: Sequence[object] | None, sides: Sequence[A
         return None
     try:
         matrix = np.asarray(values if frame is None else frame.to_numpy(), dtype=float)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError("y_score must be numbers, with the same count in every row.") from None
     if matrix.ndim != 2 or matrix.shape[1] == 1:
         return None

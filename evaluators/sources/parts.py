@@ -150,5 +150,6 @@ def _scan(log: Log, table: Table, signatures: Signatures, with_checksum: bool) -
     for row in rows:
         part = table.parts[row.pop("part")]
         total = row.pop("checksum") if with_checksum else int(fingerprint(part, signatures[part], row), 16)
-        days.append(PartDay(part, signatures[part], fields, **row | {"checksum": str(int(total))}))
+        row["checksum"] = str(int(total))
+        days.append(PartDay(part, signatures[part], fields, **row))
     return days

@@ -56,7 +56,7 @@ def starter_settings(patterns: list[str], root: Path, encoding: str) -> str:
                 name = _model_name(pattern)
                 name = f"{name}_{len(models) + 1}" if name in models else name
                 models[name] = {"predictions": os.path.relpath(pattern, root), **_fit(table)}
-    template = Template(
+    template: Template = Template(
         _TEMPLATE.read_text(encoding="utf-8"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     return (

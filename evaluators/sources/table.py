@@ -177,7 +177,7 @@ def reading(name: str, aliases: Callable[[], dict[str, str]] = dict) -> Iterator
     """Turn a reader's failure into a message. `aliases` give the user's name for each scratch copy."""
     try:
         yield
-    except (duckdb.OutOfMemoryException, duckdb.FatalException, duckdb.InterruptException):
+    except duckdb.OutOfMemoryException, duckdb.FatalException, duckdb.InterruptException:
         raise
     except duckdb.Error as error:
         text = str(error)

@@ -92,7 +92,7 @@ class Run:
             if name in self.records:  # the others are only looked at
                 self.record(name, status="blocked", message=cause_of(error))
 
-    def each(self, work: Callable[["Run", str], object]) -> None:
+    def each(self, work: Callable[[Run, str], object]) -> None:
         for name in self.models:
             with self.guard(name):
                 work(self, name)

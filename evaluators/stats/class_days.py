@@ -44,7 +44,7 @@ class Slice(NamedTuple):
     def narrowness(self) -> int:
         return (self.model_version != ALL) + (self.segment_name != ALL)
 
-    def overlaps(self, other: "Slice") -> bool:
+    def overlaps(self, other: Slice) -> bool:
         versions = ALL in (self.model_version, other.model_version) or self.model_version == other.model_version
         return versions and (self.segment_name != other.segment_name or self.segment_value == other.segment_value)
 

@@ -15,7 +15,7 @@ from evaluators.sql.templates import Vars
 from evaluators.warehouse.engines.base import Engine
 
 # Parsing costs more than a night's SQL, so one parse serves every build for the same target.
-_manifests: dict[tuple[object, ...], "Future[Any]"] = {}
+_manifests: dict[tuple[object, ...], Future[Any]] = {}
 _QUIET = ["--no-write-json", "--log-level", "none", "--log-level-file", "info"]
 _OUTAGE = re.compile(
     "connection to server|server closed the connection|terminating connection|connection already closed|No space left"
@@ -50,7 +50,7 @@ def environment(folder: Path) -> Iterator[None]:
         os.environ.update(before)
 
 
-def preload(engine: Engine, folder: Path) -> "Future[Any]":
+def preload(engine: Engine, folder: Path) -> Future[Any]:
     """Import dbt and parse the project on another thread, which leaves this one to the database."""
     profile = engine.dbt_profile()
     database = Path(str(profile["path"])).name if "path" in profile else profile.get("dbname")

@@ -105,7 +105,7 @@ def _file_place(path: Path) -> Place:
             )
             columns = dict(listed.fetchall())
             tokens = fetch(marts, "from classwatch.published") if "classwatch.published" in columns else []
-    except (InputError, duckdb.Error):  # it is missing, or damaged
+    except InputError, duckdb.Error:  # it is missing, or damaged
         columns, tokens = {}, []
     if columns and "classwatch.published" not in columns:
         raise InputError(f"{path} was not written by classwatch, and is left as it is. Move it, or change `output`.")
@@ -219,7 +219,7 @@ def open_marts(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     with TemporaryDirectory() as scratch, closing(connect()) as connection:
         try:
             connection.execute(f"attach {DUCKDB.quote(str(path))} as marts_file (read_only)")
-        except (duckdb.IOException, duckdb.BinderException):
+        except duckdb.IOException, duckdb.BinderException:
             copy = shutil.copyfile(path, Path(scratch) / path.name)
             connection.execute(f"attach {DUCKDB.quote(str(copy))} as marts_file (read_only)")
         yield connection.execute("use marts_file")

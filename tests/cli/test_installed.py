@@ -45,7 +45,8 @@ def test_the_demo_runs_from_an_installed_package(tmp_path, origin):
     requirement = next((tmp_path / "dist").glob("*.whl")) if origin != "git" else f"git+{ROOT.as_uri()}"
     oldest = ["--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml"] if "oldest" in origin else []
     run(UV, "venv", "--python", sys.executable, "env")
-    run(UV, "pip", "install", "--python", "env", requirement, *oldest)
+    (tmp_path / "left_out.txt").write_text("dbt-core-experimental-parser")
+    run(UV, "pip", "install", "--python", "env", "--excludes", "left_out.txt", requirement, *oldest)
     (package,) = (tmp_path / "env").glob("lib/*/site-packages/evaluators")
 
     def contents():

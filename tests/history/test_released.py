@@ -1,6 +1,7 @@
 """A warehouse that a release wrote opens whole. The release's own code, from git, writes it."""
 
 import os
+import re
 import subprocess
 
 import numpy as np
@@ -25,6 +26,9 @@ def release(request, tmp_path):
         pytest.skip("this copy of the project lacks the git history")
     (folder := tmp_path / "release").mkdir()
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    # It runs on today's libraries.
+    project = folder / "dbt_project/dbt_project.yml"
+    project.write_text(re.sub("require-dbt-version.*", "", project.read_text()))
     return {"PYTHONPATH": str(folder)}
 
 

@@ -91,7 +91,7 @@ class Diagnosis:
             size, is_hit, is_given = len(before), cells.true == cells.predicted, cells.predicted >= 0
             hits, misses = (np.bincount(cells.true, weights * flags, size) for flags in (is_hit, ~is_hit))
             wrong = np.bincount(cells.predicted[is_given], (weights * ~is_hit)[is_given], size)
-            counts["earlier mix"] = Counts(hits, wrong, misses, counts["after"].last_day)  # type: ignore[arg-type]
+            counts["earlier mix"] = Counts(hits, wrong, misses, counts["after"].last_day)
         return dict(zip(counts, score_counts(list(counts.values()), history.labels, self.scheme), strict=True))
 
     def shares(self, side: Kind, window: str) -> Floats:

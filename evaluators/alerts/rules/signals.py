@@ -119,11 +119,11 @@ class Signal(ABC):
     def recovery(self, day: int) -> int | None:
         """The first day of the recovery, if there has been one by this day."""
 
-    def from_its_onset(self) -> "Signal":
+    def from_its_onset(self) -> Signal:
         """Itself, without any first days of its window that came before the change."""
         return self
 
-    def worsening(self, day: int, told: list[int]) -> "Signal | None":
+    def worsening(self, day: int, told: list[int]) -> Signal | None:
         """Itself as of this day, if it is clearly worse than on the days that people were last told of."""
         return None
 

@@ -30,7 +30,7 @@ class Comparison:
     def weighed(self, tally: Callable[[Sequence[int]], Tally]) -> Tally:
         return np.asarray(tally(self.before) * self.weights[:, None])
 
-    def test(self, tally: Callable[[Sequence[int]], Tally], usual: "Comparison | None" = None) -> Change:
+    def test(self, tally: Callable[[Sequence[int]], Tally], usual: Comparison | None = None) -> Change:
         """The wobble is that of `usual`'s baseline, or of this one's."""
         usual = usual or self
         return compare(self.weighed(tally), tally(self.now), tally(usual.baseline), usual.groups, self.unseen)

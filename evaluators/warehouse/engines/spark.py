@@ -83,7 +83,7 @@ class SparkEngine(ServerEngine):
     def _is_working(self) -> bool:
         try:
             return bool(self._spark.sql(f"select * from {self.private}.warehouse_format").collect())
-        except (PySparkException, Py4JError):
+        except PySparkException, Py4JError:
             return False
 
     def _arrow(self, query: str) -> pa.Table:
