@@ -1,10 +1,10 @@
-"""Each night, the newest versions against the one that does most of the work."""
+"""Each night, the newest versions against the oldest that is still in wide use."""
 
 import logging
 from dataclasses import asdict
 from datetime import timedelta
 
-from evaluators.alerts.versions import DEFAULT_DAYS, compare_labels, labeled_days, shared_days
+from evaluators.alerts.versions import DEFAULT_DAYS, compare_labels, labeled_days, shared_days, stored_cells
 from evaluators.errors import InputError
 from evaluators.sql.schemas import Row
 from evaluators.state.run import Run
@@ -13,19 +13,25 @@ logger = logging.getLogger("classwatch")
 MOST_CHALLENGERS = 3
 # Pairing reads the log again, so a night does it only for a shadow version, and up to so many rows.
 MOST_PAIRED_ROWS = 2_000_000
+# More would add seconds to every night.
+MOST_CELLS = 50_000
 
 
 def record_comparisons(run: Run, name: str) -> None:
     shadows, versions = run.project.models[name].shadow_versions, labeled_days(run, name)
     since = max((day for days in versions.values() for day in days), default=run.today) - timedelta(DEFAULT_DAYS)
     sizes = {version: sum(n for day, n in days.items() if day > since) for version, days in sorted(versions.items())}
-    recent = sorted(filter(sizes.get, sizes), key=lambda version: min(versions[version]), reverse=True)
-    champion, rows = max(recent[::-1], key=lambda own: (own not in shadows, sizes[own]), default=""), list[Row]()
-    for version in [own for own in recent if own != champion][:MOST_CHALLENGERS]:
+    oldest_first = sorted(filter(sizes.get, sizes), key=lambda version: min(versions[version]))
+    live = [version for version in oldest_first if version not in shadows] or oldest_first
+    champion, rows = next((own for own in live if 2 * sizes[own] >= max(map(sizes.__getitem__, live))), ""), list[Row]()
+    for version in [own for own in oldest_first[::-1] if own != champion][:MOST_CHALLENGERS]:
         days = shared_days(set(versions[champion]), set(versions[version]))
+        stored = run.engine.rows(f"{stored_cells(run, name, (champion, version), days)} limit {MOST_CELLS + 1}")
+        if len(stored) > MOST_CELLS:
+            continue
         may_pair = version in shadows and sizes[champion] + sizes[version] <= MOST_PAIRED_ROWS
         try:
-            found = compare_labels(run, name, (champion, version), days, may_pair)
+            found = compare_labels(run, name, (champion, version), days, stored, may_pair)
         except InputError as error:
             logger.warning("%s: '%s' cannot be compared with '%s'. %s", name, version, champion, error)
             continue

@@ -16,17 +16,21 @@ DEFAULT_DAYS = 28
 MOST_RELABELLED_SHARE = 0.01
 
 
+def stored_cells(run: Run, name: str, versions: tuple[str, str], days: list[date]) -> str:
+    """A query for each version's own cells."""
+    engine = run.engine
+    a, b = (f"case when model_version = {engine.quote(version)} then predicted_label end" for version in versions)
+    return (
+        f"select true_label, {a} as a, {b} as b, {engine.macros.pooled_cell_sums()} from raw_cells "
+        f"where {engine.model_days(name, days)} and segment_name = '*' and {engine.among('model_version', versions)} "
+        "and trim(true_label) <> '' group by true_label, model_version, predicted_label"
+    )
+
+
 def compare_labels(
-    run: Run, name: str, versions: tuple[str, str], days: list[date], may_pair: bool
+    run: Run, name: str, versions: tuple[str, str], days: list[date], stored: list[Row], may_pair: bool
 ) -> VersionComparison:
     engine, model, (a, b) = run.engine, run.project.models[name], versions
-    version = "case when model_version = {} then predicted_label end".format
-    stored = engine.rows(
-        f"select true_label, {version(engine.quote(a))} as a, {version(engine.quote(b))} as b, "
-        f"{engine.macros.pooled_cell_sums()} from raw_cells where {engine.model_days(name, days)} "
-        f"and segment_name = '*' and {engine.among('model_version', [a, b])} and trim(true_label) <> '' "
-        "group by true_label, model_version, predicted_label"
-    )
     cells = [Cell(**row) for row in stored]
     paired = _paired_cells(run, name, a, b, days) if may_pair else []
     # Where most rows can be paired, the rest would only bring back differences in who saw what.

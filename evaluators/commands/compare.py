@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 from datetime import date
 
-from evaluators.alerts.versions import compare_labels, labeled_days, shared_days
+from evaluators.alerts.versions import compare_labels, labeled_days, shared_days, stored_cells
 from evaluators.commands.compare_rankings import ranking_difference
 from evaluators.errors import InputError, listing
 from evaluators.metrics.comparison import VersionComparison
@@ -15,7 +15,8 @@ logger = logging.getLogger("classwatch")
 
 def compare_versions(run: Run, name: str, a: str, b: str, first: date | None, last: date | None) -> VersionComparison:
     model, days = run.project.models[name], _days(run, name, a, b, first, last)
-    found = compare_labels(run, name, (a, b), days, may_pair=True)
+    stored = run.engine.rows(stored_cells(run, name, (a, b), days))
+    found = compare_labels(run, name, (a, b), days, stored, may_pair=True)
     if model.score_role in ("score", "probabilities") or (model.score_role and model.positive):
         return replace(found, roc_auc=ranking_difference(run, name, (a, b), days, found.is_paired))
     return found

@@ -28,7 +28,7 @@ _LATER_MARTS = (
     *("fct_probability_metrics", "fct_thresholds", "fct_calibration", "fct_class_examples", "fct_version_comparisons"),
 )
 _LABEL_FREE = ("scorecard", "shares", "drift")
-_COVERAGE = ("rows_evaluated", "rows_unlabeled", "label_coverage")
+_COVERAGE = ("rows_evaluated", "rows_unlabeled", "label_coverage", "is_thin")
 Sections = dict[str, list[Row]]
 
 _QUERIES = Environment(loader=FileSystemLoader(Path(__file__).parent / "sql"), undefined=StrictUndefined)

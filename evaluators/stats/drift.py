@@ -40,4 +40,4 @@ def _homogeneity(live: Floats, live_rows: Floats, reference: Floats, reference_r
     terms = np.divide(gaps**2, shares, out=np.zeros_like(gaps), where=shares > 0)
     statistic = terms.sum(axis=1) / (1 / live_rows[:, 0] + 1 / reference_rows)
     freedom = (shares > 0).sum(axis=1) - 1
-    return np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), statistic), 1.0)
+    return np.asarray(np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), statistic), 1.0))

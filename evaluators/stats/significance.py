@@ -27,7 +27,7 @@ _UNSEEN_WOBBLE = 0.4
 def divide(numerator: NDArray[Any], denominator: NDArray[Any] | float) -> Floats:
     """NaN where the denominator is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(np.asarray(denominator) > 0, numerator / denominator, np.nan)
+        return np.asarray(np.where(np.asarray(denominator) > 0, numerator / denominator, np.nan))
 
 
 def rate(tally: Tally) -> Floats:

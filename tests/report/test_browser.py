@@ -15,7 +15,7 @@ from evaluators.report.wording import percent
 from evaluators.scoring.display import decimal
 from tests.report.browser import PHONE, cells, draw_all, follow, opened, report_of, settled, switch, traces
 from tests.report.hostile import LABELS, MODEL, SEGMENT
-from tests.support import POOLED, make_log
+from tests.support import POOLED, day, make_log
 
 pytestmark = pytest.mark.full
 
@@ -194,6 +194,21 @@ def test_hostile_text_stays_text(browser, odd_project):
         assert LABELS[0] in page.locator(".overview").inner_text()
         assert page.evaluate("window.hacked") is None
         assert page.locator("img, .chart a, .overview u, .overview i, .overview script").count() == 0
+
+
+def test_a_stale_or_thinly_labelled_model_looks_so(browser, workspace):
+    log = make_log(14, 300)
+    logs = {"sound": log, "stale": log[:1500], "thin": log.assign(true_label=log.true_label[::3])}
+    for name, rows in logs.items():
+        workspace.write(f"{name}.parquet", rows)
+    workspace.configure({name: {"predictions": f"{name}.parquet"} for name in logs}).run(through=day(13))
+    with opened(browser, report_of(workspace)) as page:
+        for name, flags in {"sound": [], "stale": ["Stale"], "thin": ["Thinly labelled"]}.items():
+            card = page.locator(".card", has=page.get_by_role("link", name=name, exact=True))
+            switch(page, "model", name)
+            for badges in (card.locator(".badge").all()[1:], page.locator("#window .badge").all()):
+                assert [badge.inner_text().removeprefix("◆ ") for badge in badges] == flags
+        assert "days ago" in page.locator("header").inner_text()
 
 
 def test_models_with_no_labels_or_no_results_say_so(browser, odd_project):

@@ -199,13 +199,13 @@ sources:
           - {name: details, data_type: string, description: "The review_columns, as a JSON object."}
 
       - name: fct_version_comparisons
-        description: "The test of `classwatch compare`, for a model's three newest versions against its busiest."
+        description: "The test of `classwatch compare`, for a model's three newest versions against its champion."
         data_tests:
           - unique_grain: {arguments: {columns: [model_name, model_version, label]}}
         columns:
           - *model_name
           - {name: model_version, data_type: string}
-          - {name: champion, data_type: string, description: The live version with the most labelled rows in 28 days.}
+          - {name: champion, data_type: string, description: The oldest live version with at least half the busiest one's labelled rows in 28 days.}
           - {name: label, data_type: string, description: "'*' for the average, or a class that is better or worse."}
           - {name: average, data_type: string}
           - {name: first_day, data_type: date}

@@ -26,6 +26,7 @@ function element(description, ...children) {
   return made;
 }
 
+const date = (day) => element("span.date", day);
 const code = (label) => element("code", label);
 
 // A change is coloured only where the two intervals do not overlap.

@@ -19,7 +19,7 @@ function classHeading(model, view, label, facts) {
   const isCut = view.classes.length < (view.classes[0]?.total ?? 0);
   const absent = isCut ? "This view keeps only its weakest classes, and this is not among them." : "It has no labelled row in this view.";
   const incidents = model.incidents.filter((own) => own.label === label && !own.closed_on).map((own) =>
-    element("p", element(`span.badge.${own.severity}`, titled(own.severity)), " ", link({ incident: own.incident_id }, "An incident is open since ", element("span.date", own.opened_on))));
+    element("p", element(`span.badge.${own.severity}`, titled(own.severity)), " ", link({ incident: own.incident_id }, "An incident is open since ", date(own.opened_on))));
   return [
     element("p.wide.back", linkWith({ class: null }, "← All classes")),
     section("class-heading.wide", label, [figures || element("p", absent), incidents],

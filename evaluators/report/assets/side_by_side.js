@@ -31,7 +31,7 @@ function verdictOn(model, found) {
     element(`span.badge.${VERDICT_STATES[found.verdict] ?? "past"}`, titled(found.verdict)), " ", challenger, " against ", champion,
     `: ${found.average} F1 ${decimal(found.f1)} against ${decimal(found.champion_f1)}`,
     found.difference != null && `, a difference of ${signed(found.difference)} (${signed(found.difference_lower)} to ${signed(found.difference_upper)})`,
-    `, on ${found.is_paired ? "the same rows" : "their own rows"} from ${found.first_day} to ${found.last_day}.`,
+    `, on ${found.is_paired ? "the same rows" : "their own rows"} from `, date(found.first_day), " to ", date(found.last_day), ".",
     those("worse"), those("better"),
     found.total > classes.length && ` It differs in ${counted(found.total - classes.length, "more class", "more classes")}.`,
     !found.shares_days && " They share no day, so a change in the data can pass for a change in the model.");
@@ -47,7 +47,8 @@ function sideBySide(model, { key }) {
     versions.length > 1 && section("versions.wide", "Versions, worst first",
       [sliceTable(model, versions, "Version", (row) => versionName(model, row.model_version)), verdicts.map((row) => verdictOn(model, row))],
       caveat,
-      verdicts.length > 0 && ["A verdict is the test of ", code("classwatch compare"), " on all segments, against the busiest version."],
+      verdicts.length > 0 && ["A verdict is the test of ", code("classwatch compare"), " on all segments, against the oldest version that is still in wide use."],
+      !verdicts.length && [code("classwatch compare"), " tests whether two differ. The night had no verdict to give, or too many kinds of mistake to weigh."],
       verdicts.some((row) => !row.is_paired) && " Where two versions scored the same rows, that command pairs them, and can tell smaller differences."),
     segments.length > 1 && section("segments.wide", `${isScoredFile ? "Groups" : "Segments"}, worst first`,
       sliceTable(model, segments, isScoredFile ? "Group" : "Segment", (row) => `${row.segment_name}: ${row.segment_value}`),

@@ -59,7 +59,7 @@ function describeWindow(model, view) {
   const flags = [...document.querySelectorAll(`[data-flags-of="${byId("model").selectedIndex}"] .badge`)];
   return [
     flags.map((flag) => [flag.cloneNode(true), " "]),
-    card.is_provisional && view.averages.length > 0 && [element("span.badge.warning", "Thinly labelled"), " "],
+    card.is_thin && [element("span.badge.warning", "Thinly labelled"), " "],
     `${where}${where && ": "}${counted(card.rows_evaluated + card.rows_unlabeled, "row")}, ${percent(card.label_coverage)} labelled.`,
     model.facts.shadow_versions?.includes(view.key.model_version) && " A shadow version is left out of “All” and of alerts.",
     model.volume.some((row) => row.rows_provisional) && model.facts.headline_day && " Later days are provisional.",

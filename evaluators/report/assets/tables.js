@@ -1,6 +1,7 @@
 // Tables that sort and filter. Only the rows on show become elements.
 
 const ROWS_AT_A_TIME = 200;
+const LONG_NAME = 24;
 const ROWS_WORTH_A_FILTER = 12;
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -48,7 +49,7 @@ function table(columns, rows, rowsAtFirst = ROWS_AT_A_TIME) {
   const headings = used.map((column) => {
     const [heading, kind] = column;
     const button = heading && rows.length > 1 && element("button", heading);
-    const made = element(kind.replace("td", "th"), button || heading);
+    const made = element(kind.startsWith("th") ? `${kind}.name` : kind.replace("td", "th"), button || heading);
     made.onclick = button && (() => {
       const direction = made.ariaSort === "ascending" ? -1 : 1;
       for (const other of headings) other.ariaSort = null;
@@ -66,6 +67,7 @@ function table(columns, rows, rowsAtFirst = ROWS_AT_A_TIME) {
   };
   draw();
   const whole = element("table", element("thead", element("tr", headings)), body);
+  whole.classList.toggle("long-names", [...body.querySelectorAll("th")].some((name) => name.textContent.length > LONG_NAME));
   return [rows.length > ROWS_WORTH_A_FILTER && element("div.filter", filter, found), element("div.scroll", whole), more];
 }
 

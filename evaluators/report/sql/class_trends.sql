@@ -1,5 +1,5 @@
 -- Four classes over 60 days: those with an open alert, then the weakest.
-with followed as (
+with followed as materialized (
     select report_views.*, label,
         row_number() over (partition by view_id order by is_alerting nulls last, f1, support desc, label) as turn
     from report_views
@@ -16,6 +16,6 @@ days as (
 
 select view_id, label as name, {{ series }}
 from days
-inner join fct_class_metrics using ({{ slice_key }}, label)
+inner join (from fct_class_metrics semi join (select distinct label from followed) using (label)) using ({{ slice_key }}, label)
 group by view_id, label, turn
 order by view_id, turn
