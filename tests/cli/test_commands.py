@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from evaluators import InputError
+from tests.report.browser import all_text
 from tests.support import CASES, ROOT, call, classwatch, make_log
 
 
@@ -122,7 +123,7 @@ def test_csv_output_keeps_labels_as_text(workspace):
 def test_score_writes_a_page_and_a_workbook_but_never_over_its_input(workspace):
     page, book = workspace.root / "page.html", workspace.root / "book.xlsx"
     call("score", CASES / "title_rows.csv", "--html", page, "--xlsx", book)
-    assert "refund" in page.read_text(encoding="utf-8")
+    assert "refund" in all_text(page)
     assert book.stat().st_size
     with pytest.raises(InputError, match="is the file being scored"):
         call("score", book, "--xlsx", book)

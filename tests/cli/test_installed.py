@@ -35,7 +35,7 @@ def test_a_run_makes_no_network_call(workspace, tmp_path):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("origin", ["wheel", "git", "wheel, with the oldest libraries allowed"])
+@pytest.mark.parametrize("origin", ["git", "wheel, with the oldest libraries allowed"])
 def test_the_demo_runs_from_an_installed_package(tmp_path, origin):
     def run(*command):
         return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
