@@ -3,6 +3,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
@@ -16,6 +18,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 spare_the_collector()
+
+
+@pytest.fixture(autouse=True)
+def steady_dbt(monkeypatch):
+    """Each call of dbt lengthens a global list, and walks the stack for each entry. Later tests would crawl."""
+    length = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
+    monkeypatch.setattr(BehaviorFlagRendered, "_default_source", staticmethod(lambda: "dbt"))
+    yield
+    del DEFAULT_BASE_BEHAVIOR_FLAGS[length:]
 
 
 @pytest.fixture

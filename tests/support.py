@@ -36,7 +36,7 @@ def make_log(days, rows=200, labels="abcd", accuracy=0.8, seed=0, **choices):
     """Seeded long-tailed rows. `days` are numbers from START; `choices` add columns with those values."""
     frames = []
     for number in range(days) if isinstance(days, int) else days:
-        random = np.random.default_rng([seed, abs(number)])
+        random = np.random.default_rng([*np.ravel(seed), abs(number)])
         shares = 1 / np.arange(1, len(labels) + 1)
         truth = random.choice(list(labels), rows, p=shares / shares.sum())
         frame = {
