@@ -60,6 +60,7 @@ def schemas(*files: str) -> dict[str, Schema]:
                 # Contracts spell the double type in Jinja, since engines disagree on it.
                 column["name"]: "double" if "double" in column["data_type"] else column["data_type"]
                 for column in table.get("columns", [])
+                if "data_type" in column  # a table that only dbt makes has its columns described, not typed
             }
             found[table["name"]] = Schema(
                 table["name"], columns, meta.get("windowed", False), meta.get("detail", False)
