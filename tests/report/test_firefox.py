@@ -1,7 +1,7 @@
 """The page in Firefox, which Playwright cannot drive in Debian's build."""
 
 import pytest
-from selenium.webdriver import Firefox, FirefoxOptions, FirefoxService
+from selenium.webdriver import Firefox, FirefoxOptions, FirefoxService, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from tests.report.browser import report_of
@@ -43,7 +43,7 @@ def test_figures_links_reload_back_and_forward(firefox, demo):
     wait_for(macro[0])
     Select(firefox.find_element("id", "period")).select_by_value("28d")
     wait_for(macro[1])
-    firefox.find_element("id", "search").send_keys("cabl\n")
+    firefox.find_element("id", "search").send_keys("cabl", Keys.ENTER)
     wait_for(cable)
     firefox.find_element("css selector", ".taken-for a").click()
     wait_for(charger)
