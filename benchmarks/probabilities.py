@@ -81,7 +81,7 @@ def project(folder, shape, seeds, days, change=None):
         )
         models[f"m{number}"] = {"predictions": f"{number}.parquet", "segments": ["region"]} | own
     (folder / "classwatch.yml").write_text(yaml.safe_dump({"models": models}))
-    return SimpleNamespace(config=folder / "classwatch.yml")
+    return SimpleNamespace(config=folder / "classwatch.yml", models=list(models))
 
 
 def alerts(arguments):

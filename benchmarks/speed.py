@@ -106,11 +106,12 @@ def probabilities():
     log = pyarrow.concat_tables(Logs(1_000_000, 2, True).day(number) for number in range(10))
     truth, scores = (np.asarray(log["true_label"]) == "class_1").astype(int), np.asarray(log["probability"])
     figures = [metrics.roc_auc_score, metrics.average_precision_score, metrics.log_loss, metrics.brier_score_loss]
+    figures.append(partial(calibration.calibration_curve, n_bins=10, strategy="uniform"))
     ours, theirs = (
         statistics.median(timeit.repeat(work, number=1, repeat=3))
         for work in (
             lambda: evaluators.evaluate(truth, y_score=scores),
-            lambda: [figure(truth, scores) for figure in (*figures, calibration.calibration_curve)],
+            lambda: [figure(truth, scores) for figure in figures],
         )
     )
     row(
