@@ -1,5 +1,8 @@
 """The result of scoring one file or frame."""
 
+# Tools that read a signature would otherwise evaluate the names below that are imported only for type checking.
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 

@@ -1,5 +1,6 @@
 """What a result offers a notebook, a tracker, model selection and CI."""
 
+import inspect
 import pickle
 import re
 
@@ -41,6 +42,10 @@ def test_metrics_are_flat_numbers_whose_names_a_tracker_takes():
     assert (found["accuracy"], found["recall/a_"], found["recall/a__"], found["f1/___猫"]) == (0.75, 1, 0.5, 1)
     assert result.metrics()["macro_f1"] == pytest.approx(7 / 9)
     assert not [name for name in result.metrics() if "/" in name]
+
+
+def test_tools_can_read_a_results_signatures():
+    assert list(inspect.signature(evaluate(LOG).plot).parameters) == ["kind", "most"]
 
 
 def test_plots_hold_the_results_figures():
