@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from evaluators.config.alerts import HEALTH_CHECKS
+from evaluators.config.alerts import HEALTH_CHECKS, CheckSettings
 from evaluators.scoring.evaluation import AVERAGE_ORDER
 from evaluators.sql.dialect import DUCKDB
 from evaluators.sql.schemas import SLICE_KEY, Row, mart_schemas
@@ -34,6 +34,7 @@ Sections = dict[str, list[Row]]
 _QUERIES = Environment(loader=FileSystemLoader(Path(__file__).parent / "sql"), undefined=StrictUndefined)
 _QUERIES.globals |= {
     "slice_key": ", ".join(SLICE_KEY),
+    "thin_coverage": CheckSettings().min_label_coverage,
     "average_order": list(AVERAGE_ORDER),
     # DuckDB's own rounding differs from Python's at an exact half.
     "shown": lambda value: f"cast(format('{{:.3f}}', {value}) as double)",
