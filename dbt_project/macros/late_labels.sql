@@ -4,14 +4,15 @@
 {% macro merged_labels(model_name, today, old=none) -%}
     select
         {{ model_name }} as model_name, part, line_number, prediction_id, true_label, labeled_at, predicted_on,
-        {{ today }} as seen_on, instant, weight, false as is_withdrawn, cast(null as date) as shelved_with
+        {{ today }} as seen_on, instant, weight, false as is_withdrawn, cast(null as date) as shelved_with,
+        sampling_probability
     from arriving_labels
     where true_label is not null
     {% if old %}
         union all
         select
             model_name, part, line_number, prediction_id, true_label, labeled_at, predicted_on,
-            seen_on, instant, weight, true as is_withdrawn, shelved_with
+            seen_on, instant, weight, true as is_withdrawn, shelved_with, sampling_probability
         from {{ old }} as old
         where not exists (
             select 1 from arriving_labels as new
@@ -36,7 +37,7 @@
 {% macro labels_in_order(labels) -%}
     (
         select
-            part, prediction_id, true_label, labeled_at, predicted_on, weight,
+            part, prediction_id, true_label, labeled_at, predicted_on, weight, sampling_probability,
             row_number() over (partition by part, prediction_id, predicted_on order by line_number, true_label) as place
         from {{ labels }} as labels
     )
@@ -74,7 +75,7 @@
 {% macro shelved_labels(labels, logged) -%}
     select
         model_name, part, line_number, labels.prediction_id, true_label, labeled_at, predicted_on,
-        seen_on, instant, weight, is_withdrawn, coalesce(predicted_on, homes.day) as shelved_with
+        seen_on, instant, weight, is_withdrawn, coalesce(predicted_on, homes.day) as shelved_with, sampling_probability
     from {{ labels }} as labels
     left join (select prediction_id, max(day) as day from {{ logged }} group by prediction_id) as homes
         on labels.prediction_id = homes.prediction_id

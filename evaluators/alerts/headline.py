@@ -50,6 +50,7 @@ def record_headline(run: Run, name: str, history: ClassDays, diagnoses: list[Dia
     facts: Row = {"first_day": days[0], "last_day": days[-1], "headline_day": headline, "advice": advice}
     facts |= {"shadow_versions": json.dumps(sorted(model.shadow_versions), ensure_ascii=False)}
     facts["positive_label"] = model.positive and run.scheme(name).class_of(model.positive, history.labels)
+    facts |= _estimate_facts(run, name, history)
     record_model(run, name, facts)
 
     alerting = [d for d in diagnoses if d.incident.open_episodes and d.incident.severity != "info" and d.classes]
@@ -57,3 +58,16 @@ def record_headline(run: Run, name: str, history: ClassDays, diagnoses: list[Dia
     label, reason = (worst.classes[0], "alerting") if worst else (card["weakest_class"], "weakest")
     recent = [headline - timedelta(back) for back in range(WEEK)] if headline and label is not None else []
     choose_focus(run, name, label, reason, recent)
+
+
+def _estimate_facts(run: Run, name: str, history: ClassDays) -> Row:
+    engine, coverage = run.engine, run.project.models[name].checks.min_label_coverage
+    last = next((day for day in np.flatnonzero(history.rows)[::-1].tolist() if history.days[day] < run.today), None)
+    if last is None or history.stands_alone(coverage)[last]:
+        return {"estimate_day": None, "is_audited": False}
+    day = engine.model_days(name, [history.days[last]], "period_end")
+    found = engine.rows(f"select period_end from fct_estimates where {day} and {POOLED} and basis <> 'labels' limit 1")
+    return {
+        "estimate_day": history.days[last] if found else None,
+        "is_audited": bool(found) and history.is_audited(coverage),
+    }

@@ -57,7 +57,7 @@ def _episode(episode: Episode, diagnosis: Diagnosis) -> Row:
     latest = signal.latest(diagnosis.last_day) if episode.closed is None else []
     return {
         **signal.slice._asdict(),
-        "rule": signal.rule,
+        "rule": signal.name,
         "label": signal.gauge.label,
         "figure": signal.gauge.figure,
         "baseline": _number(signal.baseline),

@@ -22,7 +22,7 @@ def unmuted(signals: list[Signal], mutes: Sequence[Mute], known: set[tuple[str, 
     # Each window is judged apart. Over a long one, an old and muted change would hide a new one.
     for _, alike in groupby(sorted(signals, key=_window), key=_window):
         group = list(alike)
-        wanted = [s for s in group if not _is_muted(s.rule, s.gauge.label, s.slice, mutes)]
+        wanted = [s for s in group if not any(_is_muted(r, s.gauge.label, s.slice, mutes) for r in (s.rule, s.name))]
         side_effects = [s for s in wanted if s.rule not in (*STANDING_RULES, "new_label")]
         if side_effects and causes and _has_muted_cause(group, causes, known):
             wanted = [signal for signal in wanted if all(signal is not other for other in side_effects)]
@@ -32,8 +32,8 @@ def unmuted(signals: list[Signal], mutes: Sequence[Mute], known: set[tuple[str, 
     return [signal for signal in kept if not (has_muted_cause and signal.rule == "micro_macro_gap")]
 
 
-def _window(signal: Signal) -> tuple[str, list[int], list[int]]:
-    return signal.gauge.kind, signal.comparison.baseline[:1], signal.comparison.now[:1]
+def _window(signal: Signal) -> tuple[bool, str, list[int], list[int]]:
+    return signal.is_estimate, signal.gauge.kind, signal.comparison.baseline[:1], signal.comparison.now[:1]
 
 
 def _is_muted(rule: str, label: str | None, where: Slice, mutes: Sequence[Mute]) -> bool:

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 from urllib.parse import quote
 
-from evaluators.config.alerts import HEALTH_RULES, RESTATEMENT, SEVERITIES, Channel
+from evaluators.config.alerts import HEALTH_RULES, RESTATEMENT, SEVERITIES, Channel, Severity
 from evaluators.fingerprint import stored_name
 from evaluators.sql.schemas import Row
 
@@ -20,6 +20,8 @@ class Notice:
     incident: Row
     subjects: frozenset[str]
     last_day: date | None
+    # How severe it will be if the labels bear out its estimate. That will be no news.
+    foreseen: Severity = "info"
 
     @property
     def health_rule(self) -> str | None:
@@ -56,13 +58,14 @@ class Notice:
             "last_open_on": self.last_day,
             "subjects": json.dumps(sorted(self.subjects)),
             "health_rule": self.health_rule,
-            "severity": said["severity"],
+            "severity": said["severity"] if told else max(said["severity"], self.foreseen, key=SEVERITIES.index),
             "judged_through": said["judged_through"],
         }
 
     def title(self, is_repeat: bool) -> str:
         incident = self.incident
         what = f"{incident['likely_cause'].replace('_', ' ')} since {incident['opened_on']}"
+        what += ", by estimate" if self.foreseen != "info" else ""
         return (
             f"classwatch {incident['severity']}: {incident['model_name']}, {what}{', now worse' if is_repeat else ''}"
         )

@@ -16,9 +16,12 @@ from evaluators.alerts.diagnosis.ranking import Ranker
 from evaluators.alerts.diagnosis.watched import watched_inputs
 from evaluators.alerts.health.label_delay import label_delay, note_arrivals
 from evaluators.alerts.incident import Incident
+from evaluators.alerts.refuted import close_refuted
 from evaluators.alerts.replay import Replay
+from evaluators.alerts.rules.estimates import Estimated
 from evaluators.alerts.rules.moves import Averages
 from evaluators.config.alerts import HEALTH_RULES, AlertSettings, incident_id
+from evaluators.ingest.late_labels import labels_weigh
 from evaluators.labels.ids import POOLED
 from evaluators.metrics.rankings import MODEL, Rankings
 from evaluators.metrics.scheme import Scheme
@@ -30,6 +33,7 @@ from evaluators.stats.significance import Floats, Ints
 from evaluators.warehouse.class_days import arrays, load_class_days, series_places, slice_ids
 from evaluators.warehouse.dictionary import load_dictionary
 from evaluators.warehouse.engines.base import Engine
+from evaluators.warehouse.estimated_days import load_estimated_days
 from evaluators.warehouse.score_days import load_score_days, pooled_score_cells
 
 
@@ -43,6 +47,7 @@ class Past:
     cells: Callable[[Sequence[int]], Cells] | None
     positive: str | None
     ranker: Ranker | None
+    estimated: Estimated | None
 
     def replay(
         self, settings: AlertSettings, today: date, quiet: Collection[date] = ()
@@ -52,34 +57,66 @@ class Past:
 
         def diagnose(incident: Incident) -> Diagnosis:
             last_day = min((today - days[0]).days, len(days)) - 1
+            if incident.lead.is_estimate:  # only labels can show what a class is taken for, or how the scores rank
+                return Diagnosis(incident, self.scheme, None, last_day, self.positive)
             return Diagnosis(incident, self.scheme, self.cells, last_day, self.positive, self.ranker)
 
         def central_class(incident: Incident) -> str | None:
             return next(iter(diagnose(incident).classes), None)
 
-        replay = Replay(self.history, self.averages, settings, self.scheme.references, central_class)
+        replay = Replay(self.history, self.averages, settings, self.scheme.references, central_class, self.estimated)
         replay.run(today, quiet)
         return list(map(diagnose, replay.incidents)), [days[day] for day in sorted(replay.eventful)]
 
 
-def load_past(run: Run, name: str, days: list[date]) -> Past:
+def load_history(run: Run, name: str, days: list[date], is_pooled: bool = False) -> ClassDays:
+    """With `is_pooled`, of all rows together alone."""
     engine, model = run.engine, run.project.models[name]
-    slices = slice_ids(engine, name, model.is_multilabel, model.shadow_versions)
-    history = load_class_days(engine, days, slices, None)
+    slices = list(slice_ids(engine, name, model.is_multilabel, model.shadow_versions).items())
+    history = load_class_days(engine, days, dict(slices[:1] if is_pooled else slices), None, labels_weigh(run, name))
     note_arrivals(run, name, history)
-    history = replace(history, label_delay=label_delay(run, name))
-    if model.unlabeled:
-        history = replace(history, last_mature_day=model.unlabeled.last_day(run.today))
+    mature = model.unlabeled.last_day(run.today) if model.unlabeled else date.max
+    return replace(history, label_delay=label_delay(run, name), last_mature_day=mature)
+
+
+def load_past(run: Run, name: str, days: list[date]) -> Past:
+    engine, model, history = run.engine, run.project.models[name], load_history(run, name, days)
+    slices = slice_ids(engine, name, model.is_multilabel, model.shadow_versions)
     primary, positive = model.primary, model.positive and run.scheme(name).class_of(model.positive, history.labels)
     ranker = None
     if model.score_role:
         ids = load_dictionary(engine).classes
-        history = replace(history, scores=load_score_days(engine, days, slices, model, ids.get(positive)))
+        history = replace(
+            history, scores=load_score_days(engine, days, slices, model, ids.get(positive), labels_weigh(run, name))
+        )
         ranker = partial(_rank, engine, history, slices[Slice()], ids, ids.get(positive), model.is_multilabel)
     weights = _class_weights(engine, name, primary, history, positive)
     averages = Averages(primary, _scores(engine, name, primary, days, slices), weights)
     cells = None if model.is_multilabel else _cell_loader(engine, history, slices[Slice()])
-    return Past(history, averages, run.scheme(name), cells, positive if primary == "binary" else None, ranker)
+    estimated = _estimated(run, name, history, averages, slices)
+    return Past(
+        history, averages, run.scheme(name), cells, positive if primary == "binary" else None, ranker, estimated
+    )
+
+
+def _estimated(
+    run: Run, name: str, history: ClassDays, averages: Averages, slices: dict[Slice, int]
+) -> Estimated | None:
+    """From predicted classes alone an estimate follows their mix, which `share_shift` watches already."""
+    model = run.project.models[name]
+    is_watched = ~history.stands_alone(model.checks.min_label_coverage) & history.is_mature
+    is_watched &= bool(model.score_role) | history.is_settled
+    if model.is_multilabel or not (is_watched & (history.rows > 0)).any():
+        return None
+    own, scores = load_estimated_days(run.engine, name, history, slices, averages.name, averages.scores["day"])
+    return Estimated(
+        own, replace(averages, scores={"day": scores}, class_weights=_carried(averages.class_weights)), is_watched
+    )
+
+
+def _carried(weights: Floats) -> Floats:
+    """A day with no labels in its last 28 keeps the weights of the last that had."""
+    return np.asarray(weights[np.maximum.accumulate(np.arange(len(weights)) * weights.any(axis=1))])
 
 
 def _rank(
@@ -98,7 +135,7 @@ def _rank(
     return {label: (found[0, c], found[1, c]) for label, c in curves.items() if (0, c) in found and (1, c) in found}
 
 
-def record_incidents(run: Run, name: str, diagnoses: list[Diagnosis], first_change: date) -> None:
+def record_incidents(run: Run, name: str, history: ClassDays, diagnoses: list[Diagnosis], first_change: date) -> None:
     """One that had closed before the first changed day stays as it was written."""
     engine = run.engine
     stored = engine.rows(
@@ -106,6 +143,7 @@ def record_incidents(run: Run, name: str, diagnoses: list[Diagnosis], first_chan
     )
     ends = {row["incident_id"]: row["closed_on"] for row in stored}
     kept = {row["incident_id"] for row in stored if row["likely_cause"] in HEALTH_RULES}
+    kept |= close_refuted(run, name, history, [history.days[own.incident.opened] for own in diagnoses])
     tables: dict[str, list[Row]] = {table: [] for table in marts.TABLES}
     for diagnosis in diagnoses:
         days, incident = diagnosis.history.days, diagnosis.incident

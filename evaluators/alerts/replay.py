@@ -5,6 +5,7 @@ from datetime import date
 
 from evaluators.alerts.incident import STANDING_RULES, Episode, Incident
 from evaluators.alerts.muting import muted_topics, unmuted
+from evaluators.alerts.rules.estimates import Estimated, estimated_drops
 from evaluators.alerts.rules.floors import average_bounds, class_floors
 from evaluators.alerts.rules.moves import Averages, Reported, score_drops, share_shifts
 from evaluators.alerts.rules.new_labels import NewLabels
@@ -30,12 +31,15 @@ class Replay:
         settings: AlertSettings,
         references: list[Reference],
         central_class: Callable[[Incident], str | None],
+        estimated: Estimated | None = None,
     ) -> None:
         self.incidents: list[Incident] = []
         # The days on which something opened, worsened or closed.
         self.eventful: set[int] = set()
         self._averages, self._settings, self._central_class = averages, settings, central_class
         self._days, self._timeline = history.days, Timeline(history)
+        self._estimated = estimated
+        self._timelines = [self._timeline, *([Timeline(estimated.history)] if estimated else [])]
         self._new_labels = NewLabels(self._timeline, references)
         self._settled_levels: set[Topic] = set()
 
@@ -52,6 +56,9 @@ class Replay:
                     self._follow(incident, day)
                 episodes = [episode for incident in self.incidents for episode in incident.open_episodes]
                 reported = Reported(self._timeline.history, (episode.signal for episode in episodes))
+                if self._estimated:
+                    known = [episode.signal for episode in episodes]
+                    signals += estimated_drops(self._timelines[1], self._estimated, known, self._settings, day)
                 self._open([*signals, *self._signals(day, reported)], reported, day)
                 self._accept(day, self._days[day])
         # An acceptance dated after the last complete day takes effect now, not when that day's rows arrive.
@@ -81,8 +88,9 @@ class Replay:
                 for signal in (episode.signal for episode in episodes):
                     if signal.rule in STANDING_RULES:
                         self._settled_levels.add(signal.topic)
-                    else:
-                        self._timeline.restart(start, signal.gauge.label if incident.open_episodes else None)
+                        continue
+                    for timeline in self._timelines:
+                        timeline.restart(start, signal.gauge.label if incident.open_episodes else None)
 
     def _accepted(self, incident: Incident, accepted: Acceptance) -> list[Episode]:
         if accepted.incident:
@@ -95,7 +103,7 @@ class Replay:
             episode
             for episode in incident.open_episodes
             if self._days[episode.signal.day] <= on
-            and accepted.matches(episode.signal.rule, episode.signal.gauge.label)
+            and any(accepted.matches(r, episode.signal.gauge.label) for r in (episode.signal.rule, episode.signal.name))
         ]
 
     def _named(self, incident_id: str) -> Incident | None:
@@ -106,7 +114,7 @@ class Replay:
         return gaps[min(gaps)] if gaps and min(gaps) <= RESTATEMENT else None
 
     def _follow(self, incident: Incident, day: int) -> None:
-        timeline, worse = self._timeline, []
+        worse = []
         for episode in incident.open_episodes:
             signal = episode.signal
             recovered, gone = signal.recovery(day), self._gone_from(signal, day)
@@ -114,10 +122,11 @@ class Replay:
                 episode.closed, episode.closed_by = day, "retirement" if recovered is None else "recovery"
                 spell = range(signal.start, end)
                 is_short = episode is incident.first and len(spell) <= SHORT_SPELL_DAYS
-                if signal.rule not in STANDING_RULES and (is_short or signal.gauge.label is None):
-                    timeline.set_aside(spell)
-                elif signal.gauge.label:
-                    timeline.set_aside(spell, signal.gauge.label)
+                for timeline in self._timelines:
+                    if signal.rule not in STANDING_RULES and (is_short or signal.gauge.label is None):
+                        timeline.set_aside(spell)
+                    elif signal.gauge.label:
+                        timeline.set_aside(spell, signal.gauge.label)
             elif found := signal.worsening(day, self._told(incident, signal)):
                 worse.append((episode, found))
             if episode.closed is not None or worse:
@@ -129,7 +138,7 @@ class Replay:
         """The last days that people heard of, among those that this signal can be judged on."""
         if not incident.worsening or incident.lead.day <= signal.day:
             return signal.comparison.now
-        return self._timeline.days(signal.gauge.kind, incident.lead.start, incident.lead.day) or signal.comparison.now
+        return signal.timeline.days(signal.gauge.kind, incident.lead.start, incident.lead.day) or signal.comparison.now
 
     def _gone_from(self, signal: Signal, day: int) -> int | None:
         """Its version or segment has had no rows for a week. What is still wrong shows in the other slices."""
@@ -155,7 +164,7 @@ class Replay:
             topics.add(signal.topic)
             host = next((incident for incident in reversed(hosts) if self._belongs(signal, incident, fresh)), fresh)
             if host is fresh or signal.topic not in reported.slices:
-                host.episodes.append(Episode(signal.from_its_onset(), self._settings.severity(signal.rule)))
+                host.episodes.append(Episode(signal.from_its_onset(), self._settings.severity(signal.name)))
                 self.eventful.add(day)
         if fresh.episodes:
             self.incidents.append(fresh)
@@ -171,7 +180,7 @@ class Replay:
         return bool(starts) and (
             signal.day - last_turn <= (1 if is_lesser and not fresh.episodes else 0)
             or any(
-                signal.was_there(self._timeline.days(signal.gauge.kind, 0, start - 1)[-BASELINE_DAYS:], start)
+                signal.was_there(signal.timeline.days(signal.gauge.kind, 0, start - 1)[-BASELINE_DAYS:], start)
                 for start in {min(starts), incident.opened, last_turn}
             )
         )

@@ -10,7 +10,7 @@ from rich.text import Text
 from evaluators.config.alerts import HEALTH_CHECKS, SEVERITIES, Severity
 from evaluators.config.project import Project
 from evaluators.labels.ids import POOLED
-from evaluators.scoring.display import decimal, f1_title, plain, probability_line, show, table
+from evaluators.scoring.display import decimal, estimate_line, f1_title, plain, probability_line, show, table
 from evaluators.sql.dialect import DUCKDB
 from evaluators.sql.schemas import Row
 from evaluators.sql.workbench import fetch
@@ -38,7 +38,35 @@ def print_summary(
         "and cards.model_version = '*' and cards.segment_name = '*' "
         f"where {DUCKDB.among('models.model_name', records)} order by models.model_name",
     )
+    for row in models:
+        row["estimate"] = _estimate(marts, row)
     show(console, _sections(marts, project, models, records))
+
+
+def _estimate(marts: duckdb.DuckDBPyConnection, model: Row) -> Row:
+    """Of the week to its estimate_day, in the columns of its scorecard. Empty if it has none."""
+    week = f"{DUCKDB.model_days(model['model_name'], filter(None, [model['estimate_day']]), 'period_end')} and {POOLED}"
+    averages = {row["average"]: row for row in fetch(marts, f"from fct_estimates where {week} and period = '7d'")}
+    weakest = fetch(
+        marts,
+        f"select label as weakest_class, f1 as weakest_f1 from fct_class_estimates where {week} and period = '7d' "
+        "order by f1, label limit 1",
+    )
+    if model["primary_average"] not in averages:
+        return {}
+    own = averages[model["primary_average"]] | {f"{name}_f1": row["f1"] for name, row in averages.items()}
+    return own | next(iter(weakest), {})
+
+
+def _line(row: Row, averages: list[str]) -> list[object]:
+    """An audit's labelled rows do not stand for the rest, so its line is the estimate."""
+    if row["is_audited"] and not row["estimate"].get("doubt", True):
+        shown, mark, day = row["estimate"], "~", row["estimate_day"]
+    else:
+        shown, mark, day = row, "", row["headline_day"] or ("no headline" if row["advice"] else "no labels yet")
+    figures = [shown.get(f"{average}_f1") for average in averages]
+    weakest = f"{shown['weakest_class']} ({mark}{decimal(shown['weakest_f1'])})" if shown["weakest_class"] else ""
+    return [row["model_name"], day, *(("" if f1 is None else mark) + decimal(f1) for f1 in figures), weakest]
 
 
 def _sections(
@@ -48,16 +76,7 @@ def _sections(
     averages += ["macro", "micro", "weighted"]
     yield table(
         ["F1 over 7 days", "to", *averages, "weakest class"],
-        [
-            [
-                row["model_name"],
-                row["headline_day"] or ("no headline" if row["advice"] else "no labels yet"),
-                *(decimal(row[f"{average}_f1"]) for average in averages),
-                "" if row["weakest_class"] is None else f"{row['weakest_class']} ({decimal(row['weakest_f1'])})",
-            ]
-            for row in models
-            if row["last_day"]
-        ],
+        [_line(row, averages) for row in models if row["last_day"]],
         text_columns=(0, 2 + len(averages)),
     )
     for row in models:
@@ -83,15 +102,17 @@ def _sections(
 
 def _notes(marts: duckdb.DuckDBPyConnection, model: Row) -> Iterator[Text]:
     of_model = f"model_name = {DUCKDB.quote(model['model_name'])}"
-    if model["primary_f1"] is not None:
+    title = f1_title(model["primary_average"], model["positive_label"])
+    if model["primary_f1"] is not None and not model["is_audited"]:
         change = "" if model["primary_f1_change"] is None else f", {model['primary_f1_change']:+.3f} on the week"
         yield plain(
-            f"  {f1_title(model['primary_average'], model['positive_label'])} {model['primary_f1']:.3f}{change}, "
-            f"with {model['label_coverage']:.0%} of rows labelled."
+            f"  {title} {model['primary_f1']:.3f}{change}, with {model['label_coverage']:.0%} of rows labelled."
         )
         week = f"{of_model} and {POOLED} and period = '7d' and period_end = {DUCKDB.literal(model['headline_day'])}"
         for row in fetch(marts, f"from fct_probability_metrics where {week} and label = '*'"):
             yield plain(f"  {probability_line(row)}.")
+    if model["estimate"]:
+        yield plain(f"  {estimate_line(title, model['estimate'])}")
     (immature,) = fetch(marts, f"select min(day) as day from fct_volume where {of_model} and is_provisional")
     if immature["day"] and model["headline_day"]:
         yield plain(f"  The days from {immature['day']} are provisional: more of their labels may come.", "dim")

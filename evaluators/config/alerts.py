@@ -25,6 +25,7 @@ SCORE_RULES: tuple[ScoreRule, ...] = get_args(ScoreRule)
 Rule = Literal[
     "average_drop",
     "class_drop",
+    "estimated_drop",
     "share_shift",
     "new_label",
     "vanished_label",
@@ -38,6 +39,7 @@ Rule = Literal[
 DEFAULTS: dict[Rule, tuple[float, Severity]] = {
     "average_drop": (0.03, "critical"),
     "class_drop": (0.05, "warning"),
+    "estimated_drop": (0.03, "warning"),
     "share_shift": (0.15, "warning"),
     "new_label": (0, "warning"),
     "vanished_label": (0, "warning"),

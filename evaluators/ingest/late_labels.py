@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from evaluators.fingerprint import fingerprint
 from evaluators.ingest.findings import SET_ASIDE, report_set_aside
 from evaluators.ingest.inputs import in_engine
-from evaluators.ingest.ledger import Ledger
+from evaluators.ingest.ledger import WEIGHED, Ledger
 from evaluators.sources.labels import select_labels
 from evaluators.sources.source import FileSource, Source
 from evaluators.state.marks import Memos
@@ -41,11 +41,22 @@ def record_labels(run: Run, name: str, source: Source, ledger: Ledger) -> None:
         memos.withdraw("broken_labels")
     if changed or seen.keys() != signatures.keys():
         _supersede(run, name, signatures, ledger)
+    if changed or memos.get(WEIGHED) is None:
+        (found,) = engine.rows(
+            "select count(sampling_probability) as chances, count(weight) as weights from late_labels "
+            f"where {engine.of_model(name)}"
+        )
+        memos.set(WEIGHED, next((kind for kind, count in found.items() if count), ""))
     # A file with a fault is read again by every run, which keeps its finding up to date.
     sound = {
         part: s if part not in problems and not source.broken_lines(part) else None for part, s in signatures.items()
     }
     memos.set(SEEN, json.dumps(sound))
+
+
+def labels_weigh(run: Run, name: str) -> bool:
+    """Whether its labels say how they were drawn. Such weights are not the traffic's."""
+    return bool(run.project.models[name].labels and Memos(run.engine, name).get(WEIGHED))
 
 
 def read_labels_again(memos: Memos) -> None:

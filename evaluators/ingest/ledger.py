@@ -6,10 +6,14 @@ from datetime import date, timedelta
 from evaluators.ingest.history import Extent, History
 from evaluators.ingest.inputs import in_engine
 from evaluators.ingest.selection import log_rows
+from evaluators.sources.fields import is_missing, with_default_label
 from evaluators.sources.log import Log
-from evaluators.state.marks import Marks
+from evaluators.state.marks import Marks, Memos
 from evaluators.state.run import Run
 from evaluators.warehouse.engines.base import ledger_table
+
+# What the labels come with: weights, the chances of being drawn, or nothing.
+WEIGHED = "labels come with"
 
 
 class Ledger:
@@ -91,9 +95,14 @@ class Ledger:
 
     def labels_for(self, days: Collection[date]) -> str:
         """The labels that apply to these days, in the columns of `log_labels`."""
+        engine, model, on_days = self._engine, self._run.project.models[self._name], self._engine.on_days(days)
+        labels = f"(select * from {self._placed(days)} as placed where {on_days})"
+        if Memos(engine, self._name).get(WEIGHED) == "chances":
+            is_waiting = is_missing(with_default_label("true_label", model, engine, self._run.today), model, engine)
+            labels = engine.macros.drawn_labels(labels, f"{self._table} where {on_days}", is_waiting)
         return (
             "select model_name, day, prediction_id, true_label, labeled_at, instant, weight, part, line_number "
-            f"from {self._placed(days)} as placed where {self._engine.on_days(days)}"
+            f"from {labels} as applied"
         )
 
     def tally_labels(self, days: Collection[date]) -> dict[date, tuple[int, int]]:

@@ -102,12 +102,11 @@ def _log_rows(
         return f"cast(null as {kind})"
 
     names = {slot: field_name(family, name) for family, members in own.items() for slot, name in members.items()}
-    due = log.model.unlabeled and log.model.unlabeled.last_day(run.today)
     needs_ids = with_ids or row_key or selection.labels
     fields = {
         "model_name": f"cast({engine.quote(selection.name)} as {engine.string})",
         **{name: name for name in ("day", "predicted_at", "model_version", "predicted_label")},
-        "true_label": with_default_label("true_label", log.model, engine, f"day <= {engine.literal(due)}"),
+        "true_label": with_default_label("true_label", log.model, engine, run.today),
         **{name: name for name in ("weight", "loss", "rejection", "instant")},
         # Where ids change nothing, leaving them out spares the scan its widest column.
         "prediction_id": "prediction_id" if needs_ids else null(engine.string),

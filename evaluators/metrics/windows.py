@@ -94,11 +94,22 @@ class WindowPlan:
         self._list_ids: dict[tuple[str, str], int] = {}
 
     def add(
-        self, model_name: str, scheme: Scheme, primary: str, windows: Sequence[Window], labels: Collection[str] = ()
+        self,
+        model_name: str,
+        scheme: Scheme,
+        primary: str,
+        windows: Sequence[Window],
+        labels: Collection[str] = (),
+        labels_weigh: bool = False,
     ) -> None:
         """`labels` are the model's own, where the dictionary also holds those of other models."""
         labels = {*(labels or self._dictionary.classes), *scheme.rules.declared}
-        shared = {"model_name": model_name, "primary_average": primary, **_window_settings(scheme)}
+        shared = {
+            "model_name": model_name,
+            "primary_average": primary,
+            "labels_weigh": labels_weigh,
+            **_window_settings(scheme),
+        }
         if positive := scheme.options.positive:
             shared["positive_class"] = self._dictionary.class_id(scheme.class_of(positive, labels))
         needs = {

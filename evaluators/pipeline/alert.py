@@ -27,7 +27,8 @@ def alert(run: Run) -> None:
 def _alert(run: Run, name: str) -> None:
     model, today, settings = run.project.models[name], run.today, in_force(run, name)
     memos, scored = Memos(run.engine, name), Marks(run.engine, name, "score").done
-    wanted = {day: fingerprint(mark, settings, day < today) for day, mark in scored.items()}
+    estimated = Marks(run.engine, name, "estimate").done
+    wanted = {day: fingerprint(mark, estimated.get(day), settings, day < today) for day, mark in scored.items()}
     has_begun = [accepted.on and accepted.on <= today for accepted in settings.accept]
     inputs = fingerprint(memos.get("scored from"), list(wanted.items()), has_begun, model.settings_of("alerts"))
     if scored and (memos.get("alerted from") != inputs or run.full_refresh):
@@ -53,7 +54,7 @@ def _assess(run: Run, name: str, settings: AlertSettings, scored: dict[date, str
     rejudged = {day: wanted.get(day) for day in wanted.keys() | marks.days.keys() if day >= first_change}
     marks.begin(rejudged)
     diagnoses, events = past.replay(settings, run.today, {day for day in days if day < first_change} - eventful)
-    record_incidents(run, name, diagnoses, first_change)
+    record_incidents(run, name, past.history, diagnoses, first_change)
     record_headline(run, name, past.history, diagnoses)
     record_comparisons(run, name)
     memos.set("eventful days", json.dumps(events, default=str))

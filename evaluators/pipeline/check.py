@@ -12,6 +12,7 @@ from evaluators.errors import InputError
 from evaluators.fingerprint import fingerprint
 from evaluators.ingest.findings import SET_ASIDE
 from evaluators.ingest.history import History
+from evaluators.ingest.late_labels import labels_weigh
 from evaluators.labels.ids import POOLED
 from evaluators.labels.spellings import spelling_finding
 from evaluators.pipeline.relabel import SEGMENT_MERGES
@@ -87,12 +88,14 @@ def _checks(run: Run, name: str) -> Iterator[Check]:
     if not (days := list(scored.done)) or len(days) < len(scored.days):
         return
     pooled = dict(list(slice_ids(engine, name, model.is_multilabel).items())[:1])
-    history, last = load_class_days(engine, days, pooled, label_delay(run, name)), days[-1]
+    history, last = load_class_days(engine, days, pooled, label_delay(run, name), labels_weigh(run, name)), days[-1]
     volumes = engine.rows(f"select * from fct_volume where {of_model}")
     drift = engine.rows(f"select * from fct_distribution_drift where {of_model} and {POOLED} and period = 'day'")
 
     yield checks.finding("required_columns", "unreadable input", last, None, "critical")
-    yield from checks.volume_checks(volumes, days, run.today, model.checks)
+    yield from checks.volume_checks(
+        volumes, days, run.today, model.checks, history.is_audited(model.checks.min_label_coverage)
+    )
     logged = sorted(row["day"] for row in volumes if row["day"] and row["rows_read"]) or days
     yield checks.freshness(logged[-1], overdue_from(logged, model.checks.max_age_days), run.through)
     yield from checks.label_checks(history, scheme, vanished_labels(history, model.alerts.threshold("share_shift")))

@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # DAG files read STEPS, and must not load DuckDB to do so
     from evaluators.state.run import Run
 
-STEPS = ("count", "relabel", "discover", "score", "explain", "correlate", "alert", "check", "publish", "notify")
+STEPS = (
+    "count",
+    "relabel",
+    "discover",
+    "score",
+    "estimate",
+    "explain",
+    "correlate",
+    "alert",
+    "check",
+    "publish",
+    "notify",
+)
 
 
 def run_step(run: Run, step: str) -> None:

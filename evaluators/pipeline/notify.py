@@ -1,6 +1,7 @@
 """Tell each channel about the open incidents that it has not heard of, or that have got clearly worse."""
 
 import logging
+from datetime import date
 
 from evaluators.alerts.notification import Notice, send
 from evaluators.config.alerts import SEVERITIES, Channel
@@ -24,13 +25,18 @@ def _notify_all(run: Run, name: str) -> None:
 
 def _notices(run: Run, name: str) -> list[Notice]:
     engine, of_model = run.engine, run.engine.of_model(name)
-    episodes = engine.rows(f"select incident_id, label from fct_alerts where {of_model}")
+    episodes = engine.rows(f"select incident_id, rule, label from fct_alerts where {of_model}")
+    settings = run.project.models[name].alerts
+
+    def notice(row: Row, last_day: date | None) -> Notice:
+        own = [episode for episode in episodes if episode["incident_id"] == row["incident_id"]]
+        estimated = [episode["label"] for episode in own if episode["rule"] == "estimated_drop"]
+        foreseen = [settings.severity("class_drop" if label else "average_drop") for label in estimated]
+        subjects = frozenset(episode["label"] or "" for episode in own)
+        return Notice(row, subjects, last_day, max(foreseen, key=SEVERITIES.index, default="info"))
+
     return [
-        Notice(
-            row,
-            frozenset(e["label"] or "" for e in episodes if e["incident_id"] == row["incident_id"]),
-            model["last_day"],
-        )
+        notice(row, model["last_day"])
         for model in engine.rows(f"select last_day from dim_models where {of_model}")
         for row in engine.rows(f"select * from fct_incidents where {of_model} order by opened_on")
     ]

@@ -47,12 +47,13 @@ def publish(run: Run) -> None:
 
 def edition(run: Run, name: str) -> marts.Edition:
     scored, memos = Marks(run.engine, name, "score").done, Memos(run.engine, name)
+    estimated = Marks(run.engine, name, "estimate").done
     model, record = run.project.models.get(name), run.records.get(name)
     detail_days = model.detail_days if model else DEFAULT_DETAIL_DAYS
     is_blocked = record is not None and record.status == "blocked"
     return marts.Edition(
         token=fingerprint(memos.inputs, is_blocked),
-        days={day: fingerprint(mark) for day, mark in scored.items()},
+        days={day: fingerprint(mark, estimated.get(day)) for day, mark in scored.items()},
         detail_from=max(scored) - timedelta(detail_days - 1) if scored else date.min,
         is_blocked=is_blocked,
         is_current=record is not None,

@@ -1,24 +1,23 @@
 """Choose each stale window's classes and weights, and have dbt build the marts for them."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 from evaluators.discovery.register import discoveries
-from evaluators.explain.attributions import AttributionSums, versions
 from evaluators.fingerprint import fingerprint
 from evaluators.ingest.history import History
 from evaluators.ingest.label_faults import known_labels
-from evaluators.metrics.dynamic import ClassDay, Pool
+from evaluators.ingest.late_labels import labels_weigh
 from evaluators.metrics.scheme import Scheme
 from evaluators.metrics.windows import (
     LONGEST_PERIOD,
     PERIODS,
-    ClassLists,
     Window,
     WindowPlan,
     taxonomy_tables,
 )
+from evaluators.pipeline.class_lists import Weighing
 from evaluators.sql.schemas import Row, days_between
 from evaluators.state.building import together_or_alone
 from evaluators.state.marks import Marks, Memos
@@ -88,8 +87,7 @@ def _plan(run: Run, name: str) -> Plan | None:
     engine, model, scheme = run.engine, run.project.models[name], run.scheme(name)
     cells, memos = Marks(engine, name, "relabel").done, Memos(engine, name)
     # Attributions are summed with the cells, so a day's mark covers them too.
-    attributions = [] if model.explainability else model.attributions
-    settings = fingerprint(model.settings_of("scores"))
+    settings = fingerprint(model.settings_of("scores"), labels_weigh(run, name))
     discovered = discoveries(engine, name) if model.features else []
     weighing = model.settings_of("weights"), scheme.references, scheme.score_table, discovered
     inputs = fingerprint(list(cells.items()), settings, weighing, memos.get("volumes"))
@@ -99,13 +97,12 @@ def _plan(run: Run, name: str) -> Plan | None:
     ):
         return None
 
-    class_days = _class_days(engine, name)
     vocabulary = known_labels(engine, name)
     if labels := vocabulary.labels:
         scheme.check_named_classes(vocabulary)
         scheme.check_class_weights(labels)
-    pool = Pool(scheme, class_days, discovered)
-    lists = ClassLists(scheme, pool)
+    weights = Weighing(run, name)
+    pool, lists = weights.pool, weights.lists
     days = days_between(counted[0].day, counted[-1].day) if counted else []
     wanted = {
         day: fingerprint(
@@ -114,39 +111,10 @@ def _plan(run: Run, name: str) -> Plan | None:
         for day in days
     }
     stale = marks.outdated(wanted) | (wanted if run.full_refresh else {})
-    windows = [Window(period, day, lists.on(day)) for day, mark in stale.items() if mark for period in PERIODS]
-    if attributions and windows:
-        windows = _by_version(run, name, windows)
+    due = [(period, day) for day, mark in stale.items() if mark for period in PERIODS]
+    windows = [window for own in weights.windows(due) for window in own]
     classes: list[Row] = [{**row, "model_name": name} for row in pool.classes(days[0], days[-1])] if days else []
     return Plan(name, scheme, labels, classes, windows, marks, stale, inputs)
-
-
-def _by_version(run: Run, name: str, windows: list[Window]) -> list[Window]:
-    """Each version's classes weigh by their own attributions in the window."""
-    sums = AttributionSums(run, name, {window.end for window in windows})
-    return [
-        Window(
-            own.period, own.end, replace(own.classes, explainability=sums.scores(version, own.period, own.end)), version
-        )
-        for version in versions(run, name)
-        for own in windows
-    ]
-
-
-def _class_days(engine: Engine, name: str) -> list[ClassDay]:
-    """Each class's labelled rows per day, and the day on which it was first predicted."""
-    pooled = (
-        f"from cells where {engine.of_model(name)} and series_id in "
-        "(select series_id from series where level = 0 and model_version = '*' and segment_name = '*')"
-    )
-    found = engine.rows(
-        "select day, label, true_rows from ("
-        f"select day, true_class as class_id, cast(sum(row_count) as bigint) as true_rows {pooled} "
-        "group by day, true_class "
-        f"union all select min(day), predicted_class, 0 {pooled} group by predicted_class"
-        ") as counts inner join classes on counts.class_id = classes.class_id"
-    )
-    return [ClassDay(**row) for row in found]
 
 
 def _hand_over(run: Run, plans: list[Plan]) -> set[str]:
@@ -158,7 +126,7 @@ def _hand_over(run: Run, plans: list[Plan]) -> set[str]:
     for plan in plans:
         lookups["restated_days"] += [{"model_name": plan.name, "day": day} for day in plan.stale]
         primary = run.project.models[plan.name].primary
-        windows.add(plan.name, plan.scheme, primary, plan.windows, plan.labels)
+        windows.add(plan.name, plan.scheme, primary, plan.windows, plan.labels, labels_weigh(run, plan.name))
         for table, rows in taxonomy_tables(plan.name, plan.scheme, plan.labels, dictionary):
             lookups[table] += rows
     save_dictionary(engine, dictionary)

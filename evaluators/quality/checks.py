@@ -39,8 +39,10 @@ def finding(name: str, measure: str, day: date, text: str | None, severity: Seve
     return Check(name, measure, {day: float(bool(text))}, 0, lambda _: str(text), severity)
 
 
-def volume_checks(volumes: list[Row], days: list[date], today: date, settings: CheckSettings) -> Iterator[Check]:
-    """`volumes` are the model's rows of fct_volume."""
+def volume_checks(
+    volumes: list[Row], days: list[date], today: date, settings: CheckSettings, is_audited: bool
+) -> Iterator[Check]:
+    """`volumes` are the model's rows of fct_volume. An audit's coverage is watched by `labels_stopped` alone."""
     by_day = {row["day"]: row for row in volumes}
     dated = {day: row for day, row in by_day.items() if day}
     held = {day: float(row["status"] == "quarantined") for day, row in dated.items()}
@@ -76,7 +78,7 @@ def volume_checks(volumes: list[Row], days: list[date], today: date, settings: C
     )
     # An immature day is meant to lack labels.
     judged = {day: row for day, row in dated.items() if row["label_coverage"] is not None and not row["is_provisional"]}
-    gaps = {day: 1 - row["label_coverage"] for day, row in judged.items()}
+    gaps = {day: 1 - row["label_coverage"] for day, row in judged.items() if not is_audited}
     yield Check(
         "label_coverage",
         "share of rows without a label",

@@ -19,15 +19,17 @@ VIEW_SECTIONS = (
     *("scorecard", "averages", "confusion", "shares", "drift"),
     *("levels", "nodes", "trends", "class_trends"),
     *("probability", "ranking_trends", "curves", "calibration"),
+    *("estimates", "class_estimates", "estimate_trends"),
 )
 MODEL_SECTIONS = (
     *("incidents", "alerts", "checks", "versions", "volume", "pool", "queue"),
-    *("discovered", "explainability", "feature_moves", "kpis", "comparisons"),
+    *("discovered", "explainability", "feature_moves", "kpis", "comparisons", "record"),
 )
 _LATER_MARTS = (
     *("fct_probability_metrics", "fct_thresholds", "fct_calibration", "fct_class_examples", "fct_version_comparisons"),
+    *("fct_estimates", "fct_class_estimates", "fct_estimate_record"),
 )
-_LABEL_FREE = ("scorecard", "shares", "drift")
+_LABEL_FREE = ("scorecard", "shares", "drift", "estimates", "class_estimates", "estimate_trends")
 _COVERAGE = ("rows_evaluated", "rows_unlabeled", "label_coverage", "is_thin")
 Sections = dict[str, list[Row]]
 
@@ -53,6 +55,11 @@ class View:
     @property
     def scorecard(self) -> Row:
         return next(iter(self.sections["scorecard"]), {})
+
+    @property
+    def estimate(self) -> Row:
+        """Of the primary average, on the model's estimate_day."""
+        return next(iter(self.sections["estimates"]), {})
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from evaluators.report.wording import (
     signed,
     where,
 )
-from evaluators.scoring.display import decimal, f1_title, probability_line
+from evaluators.scoring.display import decimal, estimate_line, f1_title, probability_line
 from evaluators.sql.schemas import Row
 
 ITEMS_SHOWN = 5
@@ -45,11 +45,13 @@ def _model(model: ModelContents) -> Iterator[str]:
         return
     if model.facts["state"] == "blocked":
         yield "The figures here are its last good ones."
-    yield (
-        _prose(model.facts["advice"])
-        if model.facts["advice"] and not model.facts["headline_day"]
-        else _headline(week, model.facts["positive_label"])
-    )
+    if model.facts["advice"] and not model.facts["headline_day"]:
+        yield _prose(model.facts["advice"])
+    elif not model.facts["is_audited"]:
+        yield _headline(week, model.facts["positive_label"])
+    if week.estimate:
+        positive = model.facts["positive_label"]
+        yield estimate_line(f1_title(week.estimate["average"], positive and _code(positive)), week.estimate)
     lists = {
         "Open incidents": _incidents(model),
         "Worst confusions": _confusions(week),

@@ -20,7 +20,7 @@ from evaluators.report.contents import ModelContents, read_contents
 from evaluators.report.packing import compressed
 from evaluators.report.page_data import page_data
 from evaluators.report.scored_file import as_marts
-from evaluators.scoring.display import amount, decimal, f1_title
+from evaluators.scoring.display import amount, decimal, estimate_line, f1_title
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.sql.schemas import Row
 from evaluators.sql.workbench import fetch
@@ -28,7 +28,7 @@ from evaluators.sql.workbench import fetch
 MOST_SLICES = 60  # shared among the models
 _SCRIPTS = (
     *("dom", "data", "address", "tables", "charts", "trends", "scores", "probabilities", "labels", "mistakes"),
-    *("side_by_side", "one_class", "search", "switches", "main"),
+    *("estimates", "side_by_side", "one_class", "search", "switches", "main"),
 )
 _HERE = Path(__file__).parent
 
@@ -58,6 +58,7 @@ def _templates() -> Environment:
     formats = (
         amount,
         decimal,
+        estimate_line,
         f1_title,
         wording.percent,
         wording.signed,

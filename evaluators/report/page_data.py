@@ -26,7 +26,7 @@ def page_data(marts: duckdb.DuckDBPyConnection, models: Sequence[ModelContents])
     for model in models:
         is_scored = model.facts["headline_day"] is not None
         marks = [{n: row[n] for n in _MARKED} for row in model.sections["incidents"]]
-        tables = {name: table(model.sections[name]) for name in ("versions", "volume", "queue")}
+        tables = {name: table(model.sections[name]) for name in ("versions", "volume", "queue", "record")}
         tables |= {"incidents": table(marks), "labels": table([{"label": own} for own in model.labels])}
         tables |= {"comparisons": table(model.sections["comparisons"] if is_scored else [])}
         tables |= {"queue_file": table([{"text": queue_csv(model.sections["queue"])}])}

@@ -6,11 +6,11 @@ from typing import Any
 
 from evaluators.metrics.comparison import Cell, VersionComparison, differences
 from evaluators.scoring.comparison_display import comparison_sections
+from evaluators.scoring.counting import count_cells
 from evaluators.scoring.display import as_text
 from evaluators.scoring.evaluate import evaluate
 from evaluators.scoring.frames import register
 from evaluators.scoring.matrices import unpack
-from evaluators.scoring.score import count_cells
 from evaluators.sql.workbench import fetch
 
 

@@ -97,6 +97,17 @@ def f1_title(average: str, positive_label: str | None) -> str:
     return f"F1 of {positive_label}" if average == "binary" else f"{average.replace('_', ' ').capitalize()} F1"
 
 
+def estimate_line(title: str, row: Row) -> str:
+    """From a week's row of fct_estimates. A figure that is in doubt gives way to the reason."""
+    week = f"the 7 days to {row['period_end']}"
+    if row["doubt"]:
+        return f"No estimate for {week}. {row['doubt']}"
+    return (
+        f"{title} is estimated at {decimal(row['f1'])} ({decimal(row['f1_lower'])}-{decimal(row['f1_upper'])}) "
+        f"for {week}, with {row['label_coverage']:.0%} of rows labelled."
+    )
+
+
 def probability_line(model: Row) -> str:
     """From the model's row of fct_probability_metrics."""
     names = {"roc_auc": "ROC-AUC", "average_precision": "average precision", "log_loss": "log loss", "brier": "Brier"}

@@ -1,6 +1,7 @@
 """The columns that every scored row has, as SQL over one of the user's tables."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 
 from evaluators.config.options import Options
 from evaluators.sources.table import USUAL_NAMES, Table, key, keys
@@ -26,12 +27,17 @@ def amounts(table: Table, options: Options) -> dict[str, str]:
     }
 
 
-def with_default_label(label: str, options: Options, dialect: Dialect, is_due: str = "true") -> str:
-    """SQL for a true label, with `unlabeled` standing in for a missing one."""
+def is_missing(label: str, options: Options, dialect: Dialect) -> str:
+    return dialect.among(f"coalesce(trim({label}), '')", ["", *(options.null_values or [])])
+
+
+def with_default_label(label: str, options: Options, dialect: Dialect, today: date | None = None) -> str:
+    """SQL for a true label, with `unlabeled` standing in for a missing one. With `today`, only on mature days."""
     if not options.unlabeled:
         return label
-    is_missing = dialect.among(f"coalesce(trim({label}), '')", ["", *(options.null_values or [])])
-    return f"case when {is_due} and {is_missing} then {dialect.quote(options.unlabeled.means)} else {label} end"
+    is_due = f"day <= {dialect.literal(options.unlabeled.last_day(today))}" if today else "true"
+    default = dialect.quote(options.unlabeled.means)
+    return f"case when {is_due} and {is_missing(label, options, dialect)} then {default} else {label} end"
 
 
 def matching(table: Table, wanted: Mapping[str, str | list[str]]) -> str:

@@ -11,6 +11,10 @@ from evaluators.sources.source import Source, modified_at
 from evaluators.sources.table import NO_COLUMN, TIME_KINDS, USUAL_NAMES, Column, Table, key, keys
 from evaluators.sources.values import instant, local_time, number
 
+_CHANCES = ("sampling_probability", "sample_probability inclusion_probability sampling_rate")
+_NO_WEIGHT = "a weight. Give each label a number, zero or more."
+_NO_CHANCE = "a probability. Give each label a number above 0 and up to 1, such as 0.03 for 3%."
+
 
 def label_roles(table: Table, model: Model) -> dict[str, Column | None]:
     """`columns` speaks of the log first, so a name that the labels lack is no error here."""
@@ -29,6 +33,7 @@ def label_roles(table: Table, model: Model) -> dict[str, Column | None]:
         "labeled_at": table.role("labeled_at", model.columns.get("labeled_at")),
         "predicted_at": predicted_at or table.usual("predicted_at", USUAL_NAMES["predicted_at"][:2]),
         "sample_weight": chosen("sample_weight") if model.column("sample_weight") else table.usual("sample_weight"),
+        "sampling_probability": table.usual("sampling_probability", _CHANCES),
     }
 
 
@@ -56,10 +61,8 @@ def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
         found["labeled_at"],
         f"cast(null as {dialect.timestamp})",
     )
-    if column := table.named("sampling_probability"):
-        raise InputError(
-            f"{table.name}: '{column.name}' cannot be used yet. Give its inverse as sample_weight instead."
-        )
+    if found["sample_weight"] and found["sampling_probability"]:
+        raise InputError(f"{table.name} has a sample weight and a sampling probability. Keep one of them.")
     # Where one source holds several models' labels, the log's filter tells them apart too.
     matches = matching(table, {name: values for name, values in model.filter.items() if table.named(name)})
     _check_one_truth(table, model, table.identifier(found["prediction_id"]), label, matches)
@@ -75,7 +78,10 @@ def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
         "true_label": f"case when trim({label}) <> '' then {label} end",
         "labeled_at": times["labeled_at"] or no_time,
         "instant": instant(table, given_at, str(times["labeled_at"]), zone, model) if given_at else no_time,
-        "weight": _checked_weight(table, found["sample_weight"], label, model),
+        "weight": _checked(table, found["sample_weight"], label, model, "between 0 and 1e150", _NO_WEIGHT),
+        "sampling_probability": _checked(
+            table, found["sampling_probability"], label, model, "between 1e-12 and 1", _NO_CHANCE
+        ),
         "predicted_on": f"cast({times['predicted_at'] or 'null'} as date)",
     }
     return (
@@ -98,17 +104,16 @@ def _check_one_truth(table: Table, model: Model, identifier: str, label: str, ma
         )
 
 
-def _checked_weight(table: Table, column: Column | None, label: str, model: Model) -> str:
+def _checked(table: Table, column: Column | None, label: str, model: Model, bounds: str, advice: str) -> str:
     if column is None:
         return f"cast(null as {table.dialect.double})"
     weight = number(table, column, model)
     for row in table.run(
         f"select {table.part} as part, {table.text(column)} as written from {table.sql} as given "
-        f"where trim({label}) <> '' and not coalesce(({weight}) between 0 and 1e150, false) limit 1"
+        f"where trim({label}) <> '' and not coalesce(({weight}) {bounds}, false) limit 1"
     ):
         raise InputError(
-            f"{table.parts[row['part']]}, column '{column.name}': '{row['written'] or ''}' is not a weight. "
-            "Give each label a number, zero or more."
+            f"{table.parts[row['part']]}, column '{column.name}': '{row['written'] or ''}' is not {advice}"
         )
     return weight
 

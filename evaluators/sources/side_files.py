@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from evaluators.config.options import Options, PathLabels
+from evaluators.config.options import SCORE_ROLES, Options, PathLabels
 from evaluators.errors import InputError, listing
 from evaluators.labels.reference import Reference
 from evaluators.labels.rules import LabelRules, normalise
@@ -135,6 +135,22 @@ def reference_label(table: Table, options: Options) -> Column:
     return table.named(options.column("true_label") or "true_label") or required(table, "label", LABEL)
 
 
+def held_out(tables: list[Table], options: Options) -> tuple[list[Table], Options]:
+    """A reference's rows that were not trained on, and the options by which they read as a log."""
+    roles = {"true_label": reference_label(tables[0], options), "sample_weight": tables[0].usual("count", _COUNT)}
+    columns = {role: name for role, name in options.columns.items() if role in SCORE_ROLES or tables[0].named(name)}
+    columns |= {role: column.name for role, column in roles.items() if column}  # type: ignore[misc]
+    kept = [
+        replace(table, sql=f"(from {table.sql} where not starts_with({_split(table)}, 'train'))") for table in tables
+    ]
+    plain = replace(options, columns=columns, loss_tiers=[], unlabeled=None, top_k=None)
+    return kept, plain
+
+
+def _split(table: Table) -> str:
+    return f"lower(trim(coalesce({table.text(table.usual('split', _SPLIT))}, '')))"
+
+
 def _read_reference(
     connection: duckdb.DuckDBPyConnection, path: Path, start: date, options: Options, root: Path
 ) -> Reference:
@@ -168,7 +184,7 @@ def _reference_rows(table: Table, options: Options) -> str:
     prediction = table.named(options.column("predicted_label") or "predicted_label")
     count = table.usual("count", _COUNT) or table.usual("sample_weight")
     return (
-        f"select lower(trim(coalesce({table.text(table.usual('split', _SPLIT))}, ''))) as split, "
+        f"select {_split(table)} as split, "
         f"{table.text(truth)} as truth, "
         f"coalesce({table.text(prediction or table.usual('predicted_label'))}, '') as prediction, "
         f"{number(table, count, options) if count else '1e0'} as size from {table.sql}"

@@ -15,6 +15,7 @@ from evaluators.sql.dialect import DUCKDB, Dialect
 Row = dict[str, Any]
 KERNEL_INPUTS = "kernel/_inputs.yml"
 HISTORY = ("history/_history.yml", "scores/_history.yml")
+PYTHON_MARTS = ("marts/_python_marts.yml", "marts/_estimate_marts.yml")
 SLICE_KEY = ("model_name", "model_version", "segment_name", "segment_value", "period", "period_end")
 _EPOCH = date(2000, 1, 1)
 
@@ -69,7 +70,7 @@ def schemas(*files: str) -> dict[str, Schema]:
 
 
 def mart_schemas() -> dict[str, Schema]:
-    return schemas("marts/_marts.yml", "marts/_score_marts.yml", "marts/_python_marts.yml")
+    return schemas("marts/_marts.yml", "marts/_score_marts.yml", *PYTHON_MARTS)
 
 
 def raw_cells_schema() -> Schema:
@@ -81,6 +82,10 @@ def raw_cells_schema() -> Schema:
 def day_number(day: date) -> int:
     """Days as integers, which every engine adds and subtracts alike."""
     return (day - _EPOCH).days
+
+
+def day_of(number: int) -> date:
+    return _EPOCH + timedelta(number)
 
 
 def changed_day(model_name: str, day: date, slot: str | None = "*", slot_name: str = "*") -> Row:

@@ -35,6 +35,14 @@ def fetch(connection: duckdb.DuckDBPyConnection, sql: str) -> list[dict[str, Any
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
+def columns_of(connection: duckdb.DuckDBPyConnection, sql: str) -> dict[str, Any]:
+    """As NumPy arrays. Null numbers come as NaN."""
+    import numpy as np
+
+    found = connection.execute(sql).fetchnumpy()
+    return {name: np.ma.filled(v, np.nan) if np.ma.isMaskedArray(v) else np.asarray(v) for name, v in found.items()}
+
+
 def put(connection: duckdb.DuckDBPyConnection, schema: Schema, rows: Iterable[Row]) -> None:
     """Hold rows in a temporary table."""
     connection.execute(f"create or replace temp table {schema.name} as {schema.select_in_duckdb(rows)}")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from evaluators.warehouse.engines.base import Engine
 
-Step = Literal["ledger", "count", "relabel", "score", "alert"]
+Step = Literal["ledger", "count", "relabel", "score", "estimate", "alert"]
 _FINDING = "finding: "
 
 

@@ -5,12 +5,17 @@ from collections.abc import Callable
 from evaluators.config.project import Project
 from evaluators.errors import InputError, listing
 from evaluators.resources import DBT_PROJECT
-from evaluators.state import format_2, format_3, format_4
+from evaluators.state import format_2, format_3, format_4, format_5
 from evaluators.warehouse.engines.base import Engine, blank_log_views, log_views, own_tables
 
 # MIGRATIONS[n] takes a warehouse from version n + 1 to n + 2. A run may be killed between a step and
 # its record, so each must be safe to repeat. A new table needs no step: missing ones are created first.
-MIGRATIONS: list[Callable[[Engine, Project], None]] = [format_2.upgrade, format_3.upgrade, format_4.upgrade]
+MIGRATIONS: list[Callable[[Engine, Project], None]] = [
+    format_2.upgrade,
+    format_3.upgrade,
+    format_4.upgrade,
+    format_5.upgrade,
+]
 
 
 def format_version() -> int:

@@ -18,6 +18,10 @@ from evaluators.stats.significance import Flags, Floats, Ints, Tally
 Kind = Literal["f1", "recall", "precision", "specificity", "true", "predicted"]
 COUNTS = ("tp", "fp", "fn", "unlabeled")
 ROWS = ("true_rows", "predicted_rows", "unlabeled_rows")
+# Until it is known how many days a model's labels take, they may take so many.
+_ASSUMED_DELAY = 14
+_FEWEST_SAMPLED = 5
+_AUDIT_DAYS = 28
 _HITS: dict[Kind, tuple[str, ...]] = {
     "f1": ("tp",),
     "recall": ("tp",),
@@ -71,6 +75,8 @@ class ClassDays:
     # The days after this one are provisional: their missing labels will come to mean something.
     last_mature_day: date = date.max
     scores: ScoreDays | None = None
+    # Its counts are those that are expected once every row has its label.
+    is_estimate: bool = False
 
     @property
     def pooled(self) -> Ints:
@@ -139,11 +145,30 @@ class ClassDays:
 
     @cached_property
     def is_well_labeled(self) -> Flags:
-        return np.asarray((self.coverage.completeness == 1) & self._is_mature)
+        return np.asarray((self.coverage.completeness == 1) & self.is_mature)
 
     @cached_property
-    def _is_mature(self) -> Flags:
+    def is_settled(self) -> Flags:
+        """Well labelled, or with a few labels and too old to be waiting for the rest: an audit that has just begun."""
+        age = np.arange(len(self.days))[::-1]
+        is_ripe = age > (_ASSUMED_DELAY if self.label_delay is None else self.label_delay)
+        flags = self.is_well_labeled.copy()
+        for day in np.flatnonzero(is_ripe & ~flags & self.is_mature & (self.labeled_rows >= _FEWEST_SAMPLED)).tolist():
+            flags[day] = not self.coverage.doubt(day)
+        return flags
+
+    @cached_property
+    def is_mature(self) -> Flags:
         return np.asarray(np.array([day <= self.last_mature_day for day in self.days]) | (self.unlabeled_rows == 0))
+
+    def stands_alone(self, coverage: float) -> Flags:
+        """The days that are well labelled, with at least this share of their rows: no estimate adds to them."""
+        return np.asarray(self.is_well_labeled & (self.labeled_rows >= coverage * self.rows))
+
+    def is_audited(self, coverage: float) -> bool:
+        """Its last 28 well-labelled days have a small sample each, which is far from what would count as coverage."""
+        days = np.flatnonzero(self.is_well_labeled)[-_AUDIT_DAYS:]
+        return len(days) > 0 and bool(self.labeled_rows[days].sum() < coverage / 2 * self.rows[days].sum())
 
     def label_backlog(self, before: date) -> float:
         """The days' worth of usual labels that the complete days since the last well-labelled one are missing."""
@@ -154,7 +179,7 @@ class ClassDays:
     def headline_day(self, before: date) -> date | None:
         """The latest complete and well-labelled day, or the nearest thing to one."""
         complete = np.array([day < before for day in self.days], dtype=bool)
-        for flags in (self.is_well_labeled & complete, (self.labeled_rows > 0) & self._is_mature):
+        for flags in (self.is_well_labeled & complete, (self.labeled_rows > 0) & self.is_mature):
             for day in np.flatnonzero(flags)[::-1].tolist():
                 if not self.coverage.doubt(day):
                     return self.days[int(day)]

@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evaluators.sql.schemas import day_number
+from evaluators.sql.workbench import columns_of
 from evaluators.stats.class_days import COUNTS, ROWS, ClassDays, Slice
 from evaluators.stats.significance import Floats, Ints
 from evaluators.warehouse.engines.base import Engine
 
 
 def arrays(engine: Engine, query: str) -> dict[str, NDArray[Any]]:
-    """A query's columns. Null numbers come as NaN."""
-    found = engine.workbench.execute(f"select * from {engine.to_workbench(query)}").fetchnumpy()
-    return {name: np.ma.filled(v, np.nan) if np.ma.isMaskedArray(v) else np.asarray(v) for name, v in found.items()}
+    return columns_of(engine.workbench, f"select * from {engine.to_workbench(query)}")
 
 
 def slice_ids(engine: Engine, model_name: str, is_multilabel: bool, left_out: Collection[str] = ()) -> dict[Slice, int]:
@@ -35,7 +34,9 @@ def series_places(slices: dict[Slice, int], ids: NDArray[Any]) -> Ints:
     return order[np.searchsorted(known[order], ids)]
 
 
-def load_class_days(engine: Engine, days: list[date], slices: dict[Slice, int], label_delay: int | None) -> ClassDays:
+def load_class_days(
+    engine: Engine, days: list[date], slices: dict[Slice, int], label_delay: int | None, labels_weigh: bool
+) -> ClassDays:
     names = [*COUNTS, *(f"{name}_squared" for name in COUNTS)]
     on_days = f"day_number between {day_number(days[0])} and {day_number(days[-1])}"
     found = arrays(
@@ -43,6 +44,10 @@ def load_class_days(engine: Engine, days: list[date], slices: dict[Slice, int], 
         f"select series_id, day_number, class_id, {', '.join([*names, *ROWS])} from int_class_days "
         f"where {engine.among('series_id', slices.values())} and {on_days}",
     )
+    if labels_weigh:  # a predicted share is tp + fp + unlabeled, and must then be one of rows
+        for power in ("", "_squared"):
+            labeled = found[f"tp{power}"] + found[f"fp{power}"]
+            found[f"unlabeled{power}"] = found["predicted_rows"] + found["unlabeled_rows"] - labeled
     series = series_places(slices, found["series_id"])
     class_ids, classes = np.unique(found["class_id"], return_inverse=True)
     known = {row["class_id"]: row["label"] for row in engine.rows("select class_id, label from classes")}

@@ -20,7 +20,12 @@ _FIGURES = (
 
 
 def load_score_days(
-    engine: Engine, days: list[date], slices: dict[Slice, int], options: Options, positive_class: int | None
+    engine: Engine,
+    days: list[date],
+    slices: dict[Slice, int],
+    options: Options,
+    positive_class: int | None,
+    labels_weigh: bool,
 ) -> ScoreDays:
     first, on_days = day_number(days[0]), f"day_number between {day_number(days[0])} and {day_number(days[-1])}"
     figures = {name: np.full((len(days), len(slices)), np.nan) for name in _FIGURES}
@@ -30,11 +35,13 @@ def load_score_days(
         for name, table in figures.items():
             table[found["day_number"] - first, series_places(slices, found["series_id"])] = found[name]
 
+    weight, square = ("row_count", "row_count") if labels_weigh else ("weight", "weight_squared")
     is_confidence = positive_class is None and not options.is_multilabel
     curve = "is_predicted" if is_confidence else "true" if positive_class is None else f"class_id = {positive_class}"
     found = arrays(
         engine,
-        "select day_number, bin, sum(weight) as weight, sum(weight_squared) as squares from score_cells "
+        f"select day_number, bin, {engine.macros.as_double(f'sum({weight})')} as weight, "
+        f"{engine.macros.as_double(f'sum({square})')} as squares from score_cells "
         f"where series_id = {slices[Slice()]} and {on_days} and kind <> 'top_k' and {curve} group by day_number, bin",
     )
     edges, places = np.unique(found["bin"], return_inverse=True)

@@ -111,6 +111,7 @@ sources:
           - {name: weight, data_type: double, description: It stands in for the log's.}
           - {name: is_withdrawn, data_type: boolean, description: "Its file or table was written again, without its id."}
           - {name: shelved_with, data_type: date, description: "Its day, once that is frozen. It waits for the log to come back."}
+          - {name: sampling_probability, data_type: double, description: The chance that its row had of being drawn.}
 
       - name: notifications
         description: One row per incident and channel that has been told.

@@ -102,6 +102,7 @@ sources:
           - {name: discovered_weight, data_type: double, description: "The pool weight of discovered classes, which score 0."}
           - {name: is_multilabel, data_type: boolean}
           - {name: positive_class, data_type: integer, description: Of a binary model.}
+          - {name: labels_weigh, data_type: boolean, description: "The weights come with the labels, and are not the traffic's."}
 
       - name: class_lists
         description: One row per class in a list. Windows with the same reference and weights share a list.

@@ -49,6 +49,7 @@ select
     windows.discovered_weight,
     windows.is_multilabel,
     windows.positive_class,
+    windows.labels_weigh,
     {% for name in total_names() %}
         totals.{{ name }},
     {% endfor %}

@@ -29,6 +29,9 @@ exposures:
       - ref('fct_taxonomy_metrics')
       - source('python_marts', 'fct_version_comparisons')
       - ref('fct_volume')
+      - source('estimate_marts', 'fct_estimates')
+      - source('estimate_marts', 'fct_class_estimates')
+      - source('estimate_marts', 'fct_estimate_record')
 
   - name: superset_dashboard
     label: The Superset dashboard

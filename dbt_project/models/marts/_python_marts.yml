@@ -60,6 +60,8 @@ sources:
           - {name: advice, data_type: string, description: "Which average to watch, where they disagree, or why there is no headline."}
           - {name: shadow_versions, data_type: string, description: "The versions that '*' leaves out, as a JSON list."}
           - {name: positive_label, data_type: string, description: The class that a binary model's headline is about.}
+          - {name: estimate_day, data_type: date, description: "The last complete day, where the headline falls short of it or rests on a sample and an estimate can be made."}
+          - {name: is_audited, data_type: boolean, description: "Only a sample of its rows is ever labelled, so its headline is the estimate."}
 
       - name: fct_data_quality
         description: "One row per model, day and check."
@@ -88,7 +90,7 @@ sources:
           - {name: severity, data_type: string}
           - {name: opened_on, data_type: date}
           - {name: closed_on, data_type: date, description: Null while the episode is open.}
-          - {name: closed_by, data_type: string, description: "recovery, acceptance, or retirement of its version or segment."}
+          - {name: closed_by, data_type: string, description: "recovery, acceptance, retirement of its version or segment, or labels that refuted its estimate."}
           - {name: baseline, data_type: double, description: "The level before, frozen when the episode opened."}
           - {name: observed, data_type: double, description: The level that opened it.}
           - {name: likely_cause, data_type: string}

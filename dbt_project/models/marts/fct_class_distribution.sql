@@ -6,13 +6,17 @@ with sides as (
         counts.matrix_id,
         counts.class_id,
         sides.is_truth,
-        counts.tp + case when sides.is_truth then counts.fn else counts.fp + counts.unlabeled end as weight,
-        counts.tp_squared
-        + case when sides.is_truth then counts.fn_squared else counts.fp_squared + counts.unlabeled_squared end
-            as weight_squared,
+        {% for power in ['', '_squared'] %}
+            case
+                when sides.is_truth then counts.tp{{ power }} + counts.fn{{ power }}
+                when matrices.labels_weigh then counts.predicted_rows + counts.unlabeled_rows
+                else counts.tp{{ power }} + counts.fp{{ power }} + counts.unlabeled{{ power }}
+            end as weight{{ power }},
+        {% endfor %}
         case when sides.is_truth then counts.true_rows else counts.predicted_rows + counts.unlabeled_rows end
             as row_count
     from {{ ref('classwatch', 'kernel_class_counts') }} as counts
+    inner join {{ ref('classwatch', 'kernel_matrices') }} as matrices on counts.matrix_id = matrices.matrix_id
     cross join {{ both_sides() }} as sides
 ),
 

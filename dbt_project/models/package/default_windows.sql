@@ -13,6 +13,7 @@ select
     {{ as_text("'macro'") }} as primary_average,
     {{ as_double(0) }} as discovered_weight,
     false as is_multilabel,
-    cast(null as integer) as positive_class
+    cast(null as integer) as positive_class,
+    false as labels_weigh
 from {{ ref('classwatch', 'default_restated_days') }} as days
 cross join {{ one_each('period_days', [1, 7, 28]) }} as periods

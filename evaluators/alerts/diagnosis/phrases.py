@@ -66,7 +66,7 @@ def reading(signal: Signal, days: Sequence[int]) -> str | None:
 def evidence(signal: Signal, latest: Sequence[int] = ()) -> str:
     history, now = signal.timeline.history, signal.comparison.now
     what, observed = subject(signal), reading(signal, now)
-    what = what[0].upper() + what[1:]
+    what = f"By estimate, {what}" if signal.is_estimate else what[0].upper() + what[1:]
     if isinstance(signal, Newcomer):
         rows = int(history.seen[now, history.places[str(signal.gauge.label)]].sum())
         known = "is not in the reference" if signal.has_reference else "is new"

@@ -20,7 +20,12 @@ _COVERAGE_MOVE = 0.1
 
 def explain(diagnosis: Diagnosis, notes: Sequence[str] = ()) -> str:
     account = _Account(diagnosis)
-    return " ".join([*account.what_happened(), *notes, *account.since()])
+    return " ".join([*_basis(diagnosis), *account.what_happened(), *notes, *account.since()])
+
+
+def _basis(diagnosis: Diagnosis) -> Iterator[str]:
+    if diagnosis.lead.is_estimate:
+        yield "This is an estimate: most of these rows have no label."
 
 
 class _Account:

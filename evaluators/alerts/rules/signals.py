@@ -22,7 +22,8 @@ _FOLLOW_UP_P_VALUE = 0.0005
 # A further change of this many thresholds is worth another message.
 _CLEARLY_WORSE = 3
 
-# A rule, a label and, for a floor, the figure. Signals of one topic say the same, whatever their window or slice.
+# A rule, a label and, for a floor, the figure, or else whether it is an estimate.
+# Signals of one topic say the same, whatever their window or slice.
 Topic = tuple[str, str | None, str]
 
 
@@ -96,7 +97,18 @@ class Signal(ABC):
     @property
     def topic(self) -> Topic:
         rule = "share_shift" if self.rule == "vanished_label" else self.rule
+        if self.is_estimate:
+            return rule, self.gauge.label, "estimate"
         return rule, self.gauge.label, self.gauge.figure if rule == "class_floor" else ""
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.timeline.history.is_estimate
+
+    @property
+    def name(self) -> Rule:
+        """Its rule as users know it."""
+        return "estimated_drop" if self.is_estimate else self.rule
 
     @property
     def before(self) -> list[int]:

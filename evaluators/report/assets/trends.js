@@ -8,6 +8,8 @@ const LINES = [
   { color: COLOURS.pink, dash: "dashdot" },
 ];
 
+const ESTIMATED = { color: "#8e6bd8", dash: "longdash" };
+
 const daysBefore = (day, count) => new Date(Date.parse(day) - count * DAY).toISOString().slice(0, 10);
 
 function dateAxis(days) {
@@ -33,7 +35,7 @@ function lineWithBand(runs, name, line) {
   const shared = { legendgroup: line.dash, name };
   const band = {
     x: around("day", "day"), y: around("f1_upper", "f1_lower"), mode: "lines", fill: "toself",
-    fillcolor: line.color + (line === LINES[0] ? "30" : "12"), line: { width: 0 }, hoverinfo: "skip", showlegend: false,
+    fillcolor: line.color + ([LINES[0], ESTIMATED].includes(line) ? "30" : "12"), line: { width: 0 }, hoverinfo: "skip", showlegend: false,
   };
   const scores = {
     x: along((run) => run.map((at) => at.day)), y: along((run) => run.map((at) => at.f1)),
@@ -69,7 +71,7 @@ function trendChart(description, allSeries, names, model, view) {
   const runs = allSeries.map((series) => runsOf(series, view.key.period_end));
   const days = [...new Set(runs.flat(2).map((point) => point.day))].sort();
   if (days.length < 2) return null;
-  const traces = allSeries.flatMap((_, turn) => lineWithBand(runs[turn], names[turn], LINES[turn]));
+  const traces = allSeries.flatMap((_, turn) => lineWithBand(runs[turn], names[turn], allSeries[turn].line ?? LINES[turn]));
   const axes = { xaxis: dateAxis(days), yaxis: { ticklabelstandoff: 4 } };
   const layout = { hovermode: "x unified", ...axes, ...eventMarks(model, days[0], days.at(-1)) };
   return chart(description, 320, traces, layout);
@@ -83,10 +85,15 @@ function pointMeaning({ key }) {
 }
 
 function averageTrend(model, view) {
-  const figure = trendChart("F1 of each average by day", view.trends, view.trends.map((series) => averageName(series.name, model)), model, view);
+  const estimated = view.estimate_trends.map((series) => ({ ...series, line: ESTIMATED }));
+  // An audit's own scores are not those of the traffic, and would only flatten the estimate.
+  const allSeries = [...(model.facts.is_audited && estimated.length ? [] : view.trends), ...estimated];
+  const names = allSeries.map((series) => averageName(series.name, model) + (series.line ? ", estimated" : ""));
+  const figure = trendChart("F1 of each average by day", allSeries, names, model, view);
   return figure && section("trend", "F1 over time", figure,
     pointMeaning(view),
-    view.trends.some((series) => series.name === "micro") && "When macro falls and micro holds, a small class is in trouble. ",
+    estimated.length > 0 && "The line of long dashes is an estimate, for days that lack labels. ",
+    allSeries.some((series) => series.name === "micro") && "When macro falls and micro holds, a small class is in trouble. ",
     "Dotted uprights mark incidents and new versions.");
 }
 

@@ -13,7 +13,7 @@ from evaluators.fingerprint import stored_name
 from evaluators.resources import DBT_PROJECT
 from evaluators.sources.source import Source
 from evaluators.sql.dialect import Dialect, Kind
-from evaluators.sql.schemas import HISTORY, KERNEL_INPUTS, Row, Schema, mart_schemas, schemas
+from evaluators.sql.schemas import HISTORY, KERNEL_INPUTS, PYTHON_MARTS, Row, Schema, mart_schemas, schemas
 
 Screen = Callable[[Mapping[str, int], str], dict[str, int]]
 
@@ -22,7 +22,7 @@ Screen = Callable[[Mapping[str, int], str], dict[str, int]]
 def own_tables() -> dict[str, Schema]:
     """The tables that Python creates. dbt fills those of HISTORY, and creates the rest."""
     state = sorted(f"intermediate/{path.name}" for path in DBT_PROJECT.glob("models/intermediate/_*state.yml"))
-    listed = schemas(KERNEL_INPUTS, *state, *HISTORY, "marts/_python_marts.yml")
+    listed = schemas(KERNEL_INPUTS, *state, *HISTORY, *PYTHON_MARTS)
     return listed | {"repeated_keys": log_views()["repeated_keys"]}
 
 

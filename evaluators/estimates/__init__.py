@@ -1,0 +1,1 @@
+"""What the scores would be if every row had its label."""
