@@ -38,7 +38,7 @@ BARE_THRESHOLDS = """
 def scored(project):
     """Yields the run, and what each model's alerts are judged on."""
     with open_run(load_project(project.config)) as run:
-        for step in ("count", "relabel", "score"):
+        for step in ("count", "relabel", "score", "estimate"):
             run_step(run, step)
         if blocked := [record.message for record in run.records.values() if record.message]:
             raise RuntimeError(blocked[0])

@@ -88,12 +88,15 @@ def daily_f1(log):
 
 
 @contextmanager
-def estimated(folder, logs, settings):
-    """Yields a run that has got as far as its estimates. Each log is a model."""
+def estimated(folder, logs, settings, labels=()):
+    """Yields a run that has got as far as its estimates. Each log is a model, and may have late `labels`."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, log in logs.items():
         log.to_parquet(folder / f"{name}.parquet")
     models = {name: {"predictions": f"{name}.parquet"} | settings for name in logs}
+    for name in labels:
+        labels[name].to_csv(folder / f"{name}.csv", index=False)
+        models[name]["labels"] = f"{name}.csv"
     (folder / "classwatch.yml").write_text(yaml.safe_dump({"models": models}))
     with open_run(load_project(folder / "classwatch.yml")) as run:
         for step in ("count", "relabel", "score", "estimate"):

@@ -25,7 +25,7 @@ def record_headline(run: Run, name: str, history: ClassDays, diagnoses: list[Dia
     week = f"{engine.model_days(name, [headline or days[-1]], 'period_end')} and {POOLED} and period = '7d'"
     card: Row = next(iter(engine.rows(f"select * from fct_scorecard where {week}")), defaultdict(type(None)))
     model = run.project.models[name]
-    if headline and model.primary == "binary":
+    if headline and (model.primary == "binary" or history.is_audited):
         advice = None
     elif headline:
         classes = engine.rows(f"select * from fct_class_metrics where {week}")
@@ -61,13 +61,13 @@ def record_headline(run: Run, name: str, history: ClassDays, diagnoses: list[Dia
 
 
 def _estimate_facts(run: Run, name: str, history: ClassDays) -> Row:
-    engine, coverage = run.engine, run.project.models[name].checks.min_label_coverage
+    engine = run.engine
     last = next((day for day in np.flatnonzero(history.rows)[::-1].tolist() if history.days[day] < run.today), None)
-    if last is None or history.stands_alone(coverage)[last]:
+    if last is None or history.stands_alone[last]:
         return {"estimate_day": None, "is_audited": False}
     day = engine.model_days(name, [history.days[last]], "period_end")
     found = engine.rows(f"select period_end from fct_estimates where {day} and {POOLED} and basis <> 'labels' limit 1")
     return {
         "estimate_day": history.days[last] if found else None,
-        "is_audited": bool(found) and history.is_audited(coverage),
+        "is_audited": bool(found) and history.is_audited,
     }

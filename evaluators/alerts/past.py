@@ -104,14 +104,13 @@ def _estimated(
 ) -> Estimated | None:
     """From predicted classes alone an estimate follows their mix, which `share_shift` watches already."""
     model = run.project.models[name]
-    is_watched = ~history.stands_alone(model.checks.min_label_coverage) & history.is_mature
+    is_watched = ~history.stands_alone & history.is_mature
     is_watched &= bool(model.score_role) | history.is_settled
     if model.is_multilabel or not (is_watched & (history.rows > 0)).any():
         return None
-    own, scores = load_estimated_days(run.engine, name, history, slices, averages.name, averages.scores["day"])
-    return Estimated(
-        own, replace(averages, scores={"day": scores}, class_weights=_carried(averages.class_weights)), is_watched
-    )
+    found = load_estimated_days(run.engine, name, history, slices, averages.name, averages.scores["day"])
+    averages = replace(averages, scores={"day": found.scores}, class_weights=_carried(averages.class_weights))
+    return Estimated(found.history, averages, is_watched, found.margins, found.class_margins)
 
 
 def _carried(weights: Floats) -> Floats:

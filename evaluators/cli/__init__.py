@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from evaluators.cli import alerts, digest, outputs, project, score, setup, threshold
+from evaluators.cli import alerts, digest, outputs, project, sample, score, setup, threshold
 from evaluators.cli.terminal import complain
 from evaluators.errors import InputError, WarehouseError
 
@@ -45,6 +45,7 @@ app.command()(alerts.alerts)
 app.command()(score.score)
 app.command()(project.compare)
 app.command()(threshold.threshold)
+app.command()(sample.sample)
 app.command()(outputs.report)
 app.command()(outputs.export)
 app.command()(digest.digest)

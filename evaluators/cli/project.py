@@ -8,20 +8,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from evaluators.cli.terminal import DEFAULT_CONFIG, Config, complain, progress, results
+from evaluators.cli.terminal import DEFAULT_CONFIG, Config, complain, date_option, progress, results
 from evaluators.errors import InputError
 
 FailOn = Literal["warning", "critical"]
 
 
-def _date_option(*names: str, help: str) -> typer.models.OptionInfo:
-    return typer.Option(*names, formats=["%Y-%m-%d"], metavar="DATE", help=help, show_default=False)  # type: ignore[no-any-return]
-
-
 def run(
     config: Config = DEFAULT_CONFIG,
     model: Annotated[list[str] | None, typer.Option(help="Only this model. Repeatable.", metavar="M")] = None,
-    through: Annotated[datetime | None, _date_option(help="The last day to read. Default: today.")] = None,
+    through: Annotated[datetime | None, date_option(help="The last day to read. Default: today.")] = None,
     full_refresh: Annotated[
         bool, typer.Option("--full-refresh", help="Read every source again. Expired days stay.")
     ] = False,
@@ -75,8 +71,8 @@ def compare(
     champion: Annotated[str, typer.Argument(metavar="A", help="The version in use.")],
     challenger: Annotated[str, typer.Argument(metavar="B", help="The version to judge against it.")],
     config: Config = DEFAULT_CONFIG,
-    start: Annotated[datetime | None, _date_option("--from", help="Default: their last 28 days together.")] = None,
-    through: Annotated[datetime | None, _date_option(help="The last day to use.")] = None,
+    start: Annotated[datetime | None, date_option("--from", help="Default: their last 28 days together.")] = None,
+    through: Annotated[datetime | None, date_option(help="The last day to use.")] = None,
     output_format: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
     fail_on_regression: Annotated[
         bool, typer.Option("--fail-on-regression", help="Exit 1 if B is worse overall or in some class.")
@@ -104,8 +100,8 @@ def compare(
 def forget(
     model: Annotated[str, typer.Argument(metavar="MODEL")],
     config: Config = DEFAULT_CONFIG,
-    start: Annotated[datetime | None, _date_option("--from", help="Only the days from this one.")] = None,
-    through: Annotated[datetime | None, _date_option(help="Only the days up to this one.")] = None,
+    start: Annotated[datetime | None, date_option("--from", help="Only the days from this one.")] = None,
+    through: Annotated[datetime | None, date_option(help="Only the days up to this one.")] = None,
     expired_labels: Annotated[
         bool, typer.Option("--expired-labels", help="Only the labels that the source no longer holds.")
     ] = False,

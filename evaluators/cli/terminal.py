@@ -53,3 +53,7 @@ def progress() -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.propagate = True
+
+
+def date_option(*names: str, help: str) -> typer.models.OptionInfo:
+    return typer.Option(*names, formats=["%Y-%m-%d"], metavar="DATE", help=help, show_default=False)  # type: ignore[no-any-return]

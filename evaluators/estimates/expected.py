@@ -90,7 +90,9 @@ class Estimator:
         if ask.blind_after is not None:
             waiting, squares, is_sample = waiting + sizes, squares + strata.total(own, own["labeled_squared"]), False
         sample = self._rates.votes([ask.day] if is_sample else [])
-        rates = self._rates.with_sample(learned.rates, sample) if is_sample else learned.rates
+        rates = learned.rates
+        if is_sample:
+            rates = self._rates.with_sample(rates, sample) if self._known(ask) else self._rates.from_sample(ask.day)
         labeled, chance = labeled * is_kept, rates.hit * self._is_class[self._of_strata]
 
         unlabeled, hits = (self._by(self._of_strata, values) for values in (waiting, waiting * chance))

@@ -99,6 +99,11 @@ class HitRates:
         # The last days tell of tomorrow only where they are far from the others.
         return self._followed(rates, self.votes(days[-RECENT_DAYS:]), [0.0] * len(wobbles))
 
+    def from_sample(self, day: int) -> Rates:
+        """With no history, the day's own labels teach everything, and nothing else narrows their doubt."""
+        rates = self.from_history([day])
+        return replace(rates, doubt=np.ones_like(rates.doubt), wobbles=[1.0] * len(rates.wobbles))
+
     def with_sample(self, rates: Rates, votes: Votes) -> Rates:
         return self._followed(rates, votes, rates.wobbles)
 

@@ -94,7 +94,7 @@ def _checks(run: Run, name: str) -> Iterator[Check]:
 
     yield checks.finding("required_columns", "unreadable input", last, None, "critical")
     yield from checks.volume_checks(
-        volumes, days, run.today, model.checks, history.is_audited(model.checks.min_label_coverage)
+        volumes, days, run.today, model.checks, history.is_audited and not model.is_multilabel
     )
     logged = sorted(row["day"] for row in volumes if row["day"] and row["rows_read"]) or days
     yield checks.freshness(logged[-1], overdue_from(logged, model.checks.max_age_days), run.through)

@@ -49,7 +49,7 @@ def _estimate(run: Run, name: str) -> None:
     if not memos.get("scored from") or (memos.get("estimated from") == inputs and not run.full_refresh):
         return
     memos.set("estimated from", "")
-    calendar, waiting = _calendar(run, name, list(scored))
+    calendar, waiting = model_calendar(run, name, list(scored))
     by_day, settled = {day_number(day): fingerprint(mark) for day, mark in scored.items()}, set(calendar.settled)
 
     def mark_of(end: int) -> str:
@@ -77,7 +77,7 @@ def _estimate(run: Run, name: str) -> None:
     memos.set("estimated from", inputs)
 
 
-def _calendar(run: Run, name: str, days: list[date]) -> tuple[Calendar, set[int]]:
+def model_calendar(run: Run, name: str, days: list[date]) -> tuple[Calendar, set[int]]:
     """And the days that have unlabelled rows, if anything can be said of those."""
     engine, model = run.engine, run.project.models[name]
     volumes = engine.rows(

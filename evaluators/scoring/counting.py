@@ -18,7 +18,7 @@ from evaluators.sources.fields import (
     select_list,
     with_default_label,
 )
-from evaluators.sources.table import Column, Table, key
+from evaluators.sources.table import NO_COLUMN, Column, Table, key
 from evaluators.sql.dialect import DUCKDB
 from evaluators.sql.workbench import fetch
 
@@ -59,14 +59,19 @@ def count_cells(
     return names
 
 
+def true_column(table: Table, chosen: str | None) -> Column | None:
+    """A table with no truth must say so, or a column with an unusual name would be passed over for an estimate."""
+    return (table.role if chosen == NO_COLUMN else table.require_role)("true_label", chosen)
+
+
 def _typed(table: Table, options: Options, by: str | None, names: list[str]) -> tuple[str, dict[str, str]]:
     """A relation whose labels and group are still in their own types, and SQL for the text of each."""
     keys = {
-        "true_label": table.require_role("true_label", options.columns.get("true_label")),
+        "true_label": true_column(table, options.columns.get("true_label")),
         "predicted_label": scores.prediction_column(table, options),
         "segment_1": table.require(by) if by else None,
     }
-    if keys["true_label"] == keys["predicted_label"]:
+    if keys["true_label"] and keys["true_label"] == keys["predicted_label"]:
         raise InputError(f"{table.name}: the true and the predicted label are the same column. {table.found()}")
     if ranked_column := options.column("ranked_labels"):
         table.require(ranked_column)

@@ -19,6 +19,7 @@ from evaluators.spreadsheet_text import defused
 from evaluators.sql.schemas import Row
 
 CLASSES_SHOWN = 25
+_ESTIMATES_SHOWN = 10
 LOW_SUPPORT = "*"
 
 
@@ -38,7 +39,7 @@ def amount(value: float) -> str:
 def interval(row: Row) -> str:
     if row["f1_lower"] is None:
         return "-"
-    return f"{row['f1_lower']:.3f}-{row['f1_upper']:.3f}" + (LOW_SUPPORT if row["is_low_support"] else " ")
+    return f"{row['f1_lower']:.3f}-{row['f1_upper']:.3f}" + (LOW_SUPPORT if row.get("is_low_support") else " ")
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[object]], text_columns: Sequence[int] = (0,)) -> Table:
@@ -53,7 +54,35 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]], text_column
 
 
 def sections(result: Evaluation, most_classes: int | None = CLASSES_SHOWN) -> Iterator[RenderableType]:
-    rows = ", ".join(f"{count:,} {kind}" for kind, count in result.rows.items() if count)
+    if result.rows["evaluated"]:
+        yield from _exact(result, most_classes)
+    else:
+        yield Text(_row_counts(result))
+    if result.estimate_rows:
+        yield from _estimated(result, min(most_classes, _ESTIMATES_SHOWN) if most_classes else None)
+    for note in filter(None, [result.advice, *result.findings]):
+        yield plain(note)
+
+
+def _row_counts(result: Evaluation) -> str:
+    return "Rows: " + ", ".join(f"{count:,} {kind}" for kind, count in result.rows.items() if count)
+
+
+def _estimated(result: Evaluation, most_classes: int | None) -> Iterator[RenderableType]:
+    lead, headings = result.estimate_rows[0], ["precision", "recall", "F1", "95% interval"]
+    rows = [[average_name(row["average"], result.positive_label), *_scores(row)] for row in result.estimate_rows]
+    for name, group in result.groups.items():
+        rows += [[f"{lead['average']}, {result.by} {name}", *_scores(row)] for row in group.estimate_rows[:1]]
+    yield table(["estimate for all rows", *headings], rows)
+    classes = result.class_estimate_rows[:most_classes]
+    yield table(["estimate by class, weakest first", *headings], [[row["label"], *_scores(row)] for row in classes])
+    source = "the labelled rows" if lead["basis"] == "sample" else "the reference's rows"
+    yield Text(f"The estimate takes each unlabelled row to be like its kind among {source}.")
+    if lead["doubt"]:
+        yield Text(lead["doubt"])
+
+
+def _exact(result: Evaluation, most_classes: int | None) -> Iterator[RenderableType]:
     figures = {
         "Exact match" if result.is_multilabel else "Accuracy": result.accuracy,
         "balanced accuracy": result.balanced_accuracy,
@@ -61,7 +90,7 @@ def sections(result: Evaluation, most_classes: int | None = CLASSES_SHOWN) -> It
         "kappa": result.cohen_kappa,
     }
     shown = ", ".join(f"{name} {decimal(value)}" for name, value in figures.items() if value is not None)
-    yield Text(f"Rows: {rows}\n{shown}")
+    yield Text(f"{_row_counts(result)}\n{shown}")
     if result.probability_rows:
         yield Text(probability_line(result.probability))
     if result.groups:
@@ -85,8 +114,6 @@ def sections(result: Evaluation, most_classes: int | None = CLASSES_SHOWN) -> It
         yield _levels(result)
     if any(row["is_low_support"] for row in [*classes, *result.average_rows]):
         yield Text(f"{LOW_SUPPORT} rests on a class with under 10 true rows", "dim")
-    for note in filter(None, [result.advice, *result.findings]):
-        yield plain(note)
 
 
 def average_name(average: str, positive_label: str | None) -> str:
@@ -176,10 +203,12 @@ def as_text(parts: Iterator[RenderableType]) -> str:
 
 def as_html(result: Evaluation) -> str:
     scores = ["precision", "recall", "f1", "f1_lower", "f1_upper"]
-    frames = {"Averages": result.averages[scores]}
+    frames = {"Averages": result.averages[scores]} if result.average_rows else {}
     frames |= {f"{result.by} = {name}": g.averages[scores] for name, g in result.groups.items() if g.average_rows}
-    weakest = result.classes[[*scores, "support"]].head(CLASSES_SHOWN)
-    frames[f"Weakest {len(weakest)} of {len(result.class_rows):,} classes"] = weakest
+    if result.class_rows:
+        weakest = result.classes[[*scores, "support"]].head(CLASSES_SHOWN)
+        frames[f"Weakest {len(weakest)} of {len(result.class_rows):,} classes"] = weakest
+    frames |= {"Estimated for all rows": result.estimates[scores]} if result.estimate_rows else {}
     notes = [f"{result.rows['evaluated']:,} rows evaluated; accuracy {decimal(result.accuracy)}.", result.advice]
     notes += [probability_line(result.probability)] if result.probability_rows else []
     return "".join(f"<p>{escape(note)}</p>" for note in [*notes, *result.findings] if note) + "".join(
@@ -195,9 +224,14 @@ def write_csv(result: Evaluation, out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(defused, [*([result.by] if result.groups else []), "kind", "label", *columns]))
     for part in [result, *result.groups.values()]:
-        for kind, key, rows in (("average", "average", part.average_rows), ("class", "label", part.class_rows)):
+        for kind, key, rows in (
+            ("average", "average", part.average_rows),
+            ("class", "label", part.class_rows),
+            ("estimated average", "average", part.estimate_rows),
+            ("estimated class", "label", part.class_estimate_rows),
+        ):
             for row in rows:
-                is_model = row[key] == ("binary" if part.positive_label else "macro")
+                is_model = kind == "average" and row[key] == ("binary" if part.positive_label else "macro")
                 own = part.probability_rows.get(row[key] if kind == "class" else ALL if is_model else "", {})
                 row = {name: own.get(name) for name in scored} | row
                 values = [*([part.group] if result.groups else []), kind, row[key], *map(row.get, columns)]

@@ -16,7 +16,7 @@ from evaluators.labels.reference import Reference
 from evaluators.labels.rules import LabelRules, normalise
 from evaluators.metrics.scheme import Scheme
 from evaluators.scoring.arrays import as_frame, first_row, frame_columns
-from evaluators.scoring.counting import count_cells
+from evaluators.scoring.counting import count_cells, true_column
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.scoring.frames import named_table, register
 from evaluators.scoring.matrices import unpack
@@ -61,7 +61,8 @@ def evaluate(
         multilabel: Each row has a set of labels.
         labels: The classes to average over, as in scikit-learn; for indicator matrices, the names
             of their columns.
-        reference: The training set's classes: a file, `{label: count}` or a list of labels.
+        reference: The training set's classes: a file, `{label: count}` or a list of labels. A file that has
+            predictions also serves to estimate the rows with no true label.
         taxonomy: A file, `{label: parent}`, or `{"separator": "/"}` where labels are paths.
         settings: Any scoring setting of classwatch.yml, such as `class_set`, `zero_division`,
             `class_weights`, `level_weights`, `label_map` or `null_values`.
@@ -88,7 +89,7 @@ def evaluate(
             columns[name] = values
     table = named_table(columns)
     is_decided = y_score is not None or names.keys() & {"score", "probabilities", "ranked_labels"}
-    found: list[Column | None] = [table.require_role("true_label", names.get("true_label"))]
+    found: list[Column | None] = [true_column(table, names.get("true_label"))]
     found += [(table.role if is_decided else table.require_role)("predicted_label", names.get("predicted_label"))]
     sides = [column.name for column in found if column and not (isinstance(y_score, str) and column.name == y_score)]
     labels = None if labels is None else list(labels)

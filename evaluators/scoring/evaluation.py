@@ -54,6 +54,9 @@ class Evaluation:
     by: str | None = None
     findings: list[str] = field(default_factory=list)
     groups: dict[str, Evaluation] = field(default_factory=dict)
+    # What the scores would be if every row had its label. Empty where every row has.
+    estimate_rows: list[Row] = field(default_factory=list)
+    class_estimate_rows: list[Row] = field(default_factory=list)
 
     @property
     def averages(self) -> pd.DataFrame:
@@ -64,6 +67,16 @@ class Evaluation:
     def classes(self) -> pd.DataFrame:
         """One row per class, weakest first, indexed by label."""
         return _frame(self.class_rows, "label")
+
+    @property
+    def estimates(self) -> pd.DataFrame:
+        """One row per average, as it is expected to be once the unlabelled rows have their labels."""
+        return _frame(self.estimate_rows, "average")
+
+    @property
+    def class_estimates(self) -> pd.DataFrame:
+        """The same for each class, weakest first."""
+        return _frame(self.class_estimate_rows, "label")
 
     @property
     def levels(self) -> pd.DataFrame:
@@ -175,16 +188,15 @@ class Evaluation:
             "balanced_accuracy": self.balanced_accuracy,
             "mcc": self.mcc,
             "cohen_kappa": self.cohen_kappa,
-            "averages": {
-                row["average"]: {name: value for name, value in row.items() if name != "average"}
-                for row in self.average_rows
-            },
+            "averages": _by_average(self.average_rows),
             "classes": self.class_rows,
             "findings": self.findings,
             "advice": self.advice,
         }
         if self.probability_rows:
             result["probability"] = self.probability | {"classes": self.scored_class_rows}
+        if self.estimate_rows:
+            result["estimate"] = {"averages": _by_average(self.estimate_rows), "classes": self.class_estimate_rows}
         if self.positive_label:
             result["positive_label"] = self.positive_label
         if self.level_rows:
@@ -205,6 +217,10 @@ class Evaluation:
         from evaluators.scoring.display import as_html
 
         return as_html(self)
+
+
+def _by_average(rows: list[Row]) -> dict[str, Row]:
+    return {row["average"]: {name: value for name, value in row.items() if name != "average"} for row in rows}
 
 
 def _frame(rows: list[Row], index: str | None) -> pd.DataFrame:

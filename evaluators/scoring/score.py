@@ -27,6 +27,8 @@ from evaluators.sources.side_files import load_scheme
 from evaluators.sql.schemas import SLICE_KEY, Row
 from evaluators.sql.workbench import connect, fetch
 
+_TO_ESTIMATE = " To estimate them, give a reference with true labels, predictions and the same scores (--reference)."
+
 
 def score_files(pattern: str, options: Options, by: str | None = None) -> Evaluation:
     files = find_files(pattern, Path())
@@ -59,17 +61,26 @@ def score_cells(
     reasons = "; ".join(f"{reason} ({rows:,})" for reason, rows in sorted(rejected[ALL].items()))
 
     kernel.build("kernel_matrices")
-    is_scored = scheme.options.has_scores and kernel.vocabulary.true
+    has_lessons = kernel.vocabulary.true or any(reference.predicted for reference in scheme.references)
+    is_scored = scheme.options.has_scores and has_lessons
     probabilities = score_probabilities(kernel, name, score_names, by) if is_scored else Probabilities()
     groups = _evaluations(kernel, rejected, probabilities)
+    unlike = None
+    if has_lessons and ALL in groups and groups[ALL].rows["unlabeled"] and not scheme.options.is_multilabel:
+        from evaluators.scoring.estimates import estimate_file
+
+        estimates, unlike = estimate_file(kernel, name)
+        groups = {group: _with_estimates(own, estimates[group]) for group, own in groups.items()}
     overall = groups.pop(ALL, None)
-    if overall is None or not overall.rows["evaluated"]:
+    if overall is None or not (overall.rows["evaluated"] or overall.estimate_rows):
         unlabeled = f"{overall.rows['unlabeled']:,} rows have no true label" if overall else ""
         causes = "; ".join(filter(None, [unlabeled, reasons and f"rejected for {reasons}"]))
-        raise InputError(f"There are no labelled rows to score{f': {causes}' if causes else ''}.")
-    if overall.accuracy is None:
+        raise InputError(
+            f"There are no labelled rows to score{f': {causes}' if causes else ''}.{_TO_ESTIMATE if unlabeled else ''}"
+        )
+    if overall.accuracy is None and overall.rows["evaluated"]:
         raise InputError("Every labelled row has a sample weight of zero, so there is nothing to score.")
-    if overall.accuracy < 0.05 and len(overall.class_rows) > 100 and not scheme.rules.declared:
+    if (overall.accuracy or 0) < 0.05 and len(overall.class_rows) > 100 and not scheme.rules.declared:
         _refuse_amounts(connection)
     if overall.rows["unlabeled"]:
         _check_coverage(kernel, overall.rows)
@@ -78,8 +89,27 @@ def score_cells(
         *kernel.scheme.findings(kernel.vocabulary.labels).values(),
         spelling_finding(f"Values of '{by}'", groups, slicing.merges.get(by or "")),
         *probabilities.findings,
+        unlike,
     ]
-    return replace(overall, by=by, groups=groups, findings=[finding for finding in findings if finding])
+    return replace(
+        overall,
+        advice=None if unlike else overall.advice,
+        by=by,
+        groups=groups,
+        findings=[finding for finding in findings if finding],
+    )
+
+
+def _with_estimates(result: Evaluation, rows: list[Row]) -> Evaluation:
+    shared = ("precision", "recall", "f1", "f1_lower", "f1_upper", "basis", "doubt")
+    averages = [{name: row[name] for name in ("average", *shared)} for row in rows if row["average"]]
+    classes = [
+        {name: row[name] for name in ("label", *shared, "tp", "fp", "fn")} | {"support": row["tp"] + row["fn"]}
+        for row in rows
+        if not row["average"]
+    ]
+    averages.sort(key=lambda row: AVERAGE_ORDER.index(row["average"]))
+    return replace(result, estimate_rows=averages, class_estimate_rows=sorted(classes, key=weakest_first))
 
 
 def _refuse_amounts(connection: duckdb.DuckDBPyConnection) -> None:

@@ -10,6 +10,7 @@ from evaluators.sources.log import Log
 from evaluators.sources.source import Source, modified_at
 from evaluators.sources.table import NO_COLUMN, TIME_KINDS, USUAL_NAMES, Column, Table, key, keys
 from evaluators.sources.values import instant, local_time, number
+from evaluators.spreadsheet_text import as_written
 
 _CHANCES = ("sampling_probability", "sample_probability inclusion_probability sampling_rate")
 _NO_WEIGHT = "a weight. Give each label a number, zero or more."
@@ -65,7 +66,8 @@ def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
         raise InputError(f"{table.name} has a sample weight and a sampling probability. Keep one of them.")
     # Where one source holds several models' labels, the log's filter tells them apart too.
     matches = matching(table, {name: values for name, values in model.filter.items() if table.named(name)})
-    _check_one_truth(table, model, table.identifier(found["prediction_id"]), label, matches)
+    identifier = table.identifier(found["prediction_id"])
+    _check_one_truth(table, model, identifier, label, matches)
     times = {
         role: _checked_time(table, column, model, zone) if (column := found[role]) else None
         for role in ("labeled_at", "predicted_at")
@@ -74,7 +76,7 @@ def select_labels(table: Table, model: Model, zone: str, is_file: bool) -> str:
         "part": per_file(table.parts.values()) if is_file else dialect.quote(table.name),
         # Within a file, the lower line is the later word.
         "line_number": "row_number() over ()" if is_file else "cast(0 as bigint)",
-        "prediction_id": table.identifier(found["prediction_id"]),
+        "prediction_id": as_written(identifier) if is_file else identifier,
         "true_label": f"case when trim({label}) <> '' then {label} end",
         "labeled_at": times["labeled_at"] or no_time,
         "instant": instant(table, given_at, str(times["labeled_at"]), zone, model) if given_at else no_time,

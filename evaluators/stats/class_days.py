@@ -21,7 +21,8 @@ ROWS = ("true_rows", "predicted_rows", "unlabeled_rows")
 # Until it is known how many days a model's labels take, they may take so many.
 _ASSUMED_DELAY = 14
 _FEWEST_SAMPLED = 5
-_AUDIT_DAYS = 28
+_FULL_COVERAGE = 0.8
+_AUDIT_DAYS, _AUDIT_COVERAGE = 28, 1 / 3
 _HITS: dict[Kind, tuple[str, ...]] = {
     "f1": ("tp",),
     "recall": ("tp",),
@@ -161,14 +162,16 @@ class ClassDays:
     def is_mature(self) -> Flags:
         return np.asarray(np.array([day <= self.last_mature_day for day in self.days]) | (self.unlabeled_rows == 0))
 
-    def stands_alone(self, coverage: float) -> Flags:
-        """The days that are well labelled, with at least this share of their rows: no estimate adds to them."""
-        return np.asarray(self.is_well_labeled & (self.labeled_rows >= coverage * self.rows))
+    @cached_property
+    def stands_alone(self) -> Flags:
+        """The days that are well labelled, and so fully that no estimate adds to them."""
+        return np.asarray(self.is_well_labeled & (self.labeled_rows >= _FULL_COVERAGE * self.rows))
 
-    def is_audited(self, coverage: float) -> bool:
-        """Its last 28 well-labelled days have a small sample each, which is far from what would count as coverage."""
+    @property
+    def is_audited(self) -> bool:
+        """Its last well-labelled days have only a sample of their rows labelled."""
         days = np.flatnonzero(self.is_well_labeled)[-_AUDIT_DAYS:]
-        return len(days) > 0 and bool(self.labeled_rows[days].sum() < coverage / 2 * self.rows[days].sum())
+        return len(days) > 0 and bool(self.labeled_rows[days].sum() < _AUDIT_COVERAGE * self.rows[days].sum())
 
     def label_backlog(self, before: date) -> float:
         """The days' worth of usual labels that the complete days since the last well-labelled one are missing."""

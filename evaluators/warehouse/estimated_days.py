@@ -1,6 +1,7 @@
 """Loading a model's daily estimates in place of its labelled counts."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,21 +10,32 @@ from evaluators.stats.significance import Floats, divide
 from evaluators.warehouse.class_days import arrays, series_places
 from evaluators.warehouse.engines.base import Engine
 
+_MARGIN = "case when basis = 'sample' then coalesce(f1_upper - f1_lower, 0) / 2 else 0 end as margin"
+
+
+class EstimatedDays(NamedTuple):
+    history: ClassDays
+    scores: Floats
+    margins: Floats
+    class_margins: Floats
+
 
 def load_estimated_days(
     engine: Engine, name: str, history: ClassDays, slices: dict[Slice, int], average: str, scores: Floats
-) -> tuple[ClassDays, Floats]:
-    """The history, and the average's daily `scores`. A day with no estimate has no labelled rows."""
+) -> EstimatedDays:
+    """`scores` are the average's exact ones. A day with no estimate has no labelled rows."""
     estimated = (
         f"inner join series using (model_name, {', '.join(Slice._fields)}) where period = 'day' and basis <> 'labels' "
         f"and {engine.model_days(name, history.days, 'period_end')} and {engine.among('series_id', slices.values())}"
     )
     found = arrays(
         engine,
-        f"select series_id, period_end, class_id, tp, fp, fn from fct_class_estimates inner join classes using (label) "
-        f"{estimated}",
+        f"select series_id, period_end, class_id, tp, fp, fn, {_MARGIN} from fct_class_estimates "
+        f"inner join classes using (label) {estimated}",
     )
-    means = arrays(engine, f"select series_id, period_end, f1 from fct_estimates {estimated} and average = '{average}'")
+    means = arrays(
+        engine, f"select series_id, period_end, f1, {_MARGIN} from fct_estimates {estimated} and average = '{average}'"
+    )
 
     def places(rows: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         days = rows["period_end"].astype("datetime64[D]") - np.datetime64(history.days[0])
@@ -65,4 +77,7 @@ def load_estimated_days(
     counts["predicted_rows"] = counts["predicted_rows"] + counts["unlabeled_rows"]
     counts["unlabeled_rows"] = np.zeros_like(counts["unlabeled_rows"])
     rows = {"labeled_rows": history.rows * ~is_unknown, "unlabeled_rows": history.rows * is_unknown}
-    return replace(history, counts=counts, totals=totals, is_estimate=True, **rows), scores  # type: ignore[arg-type]
+    margins, class_margins = np.zeros(scores.shape), np.zeros(is_cleared.shape, dtype=np.float32)
+    margins[places(means)], class_margins[day[is_known], column[is_known]] = means["margin"], found["margin"][is_known]
+    expected = replace(history, counts=counts, totals=totals, is_estimate=True, **rows)  # type: ignore[arg-type]
+    return EstimatedDays(expected, scores, margins, class_margins)  # type: ignore[arg-type]

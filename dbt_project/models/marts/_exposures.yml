@@ -44,5 +44,6 @@ exposures:
       - ref('fct_class_metrics')
       - ref('fct_confusion')
       - source('python_marts', 'fct_incidents')
+      - source('estimate_marts', 'fct_estimates')
       - ref('fct_probability_metrics')
       - ref('fct_scorecard')

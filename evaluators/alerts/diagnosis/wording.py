@@ -25,7 +25,7 @@ def explain(diagnosis: Diagnosis, notes: Sequence[str] = ()) -> str:
 
 def _basis(diagnosis: Diagnosis) -> Iterator[str]:
     if diagnosis.lead.is_estimate:
-        yield "This is an estimate: most of these rows have no label."
+        yield "These figures are estimates, as labels are missing."
 
 
 class _Account:

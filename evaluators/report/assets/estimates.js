@@ -4,7 +4,7 @@ function estimates(model, view) {
   const [lead] = view.estimates;
   if (!lead) return null;
   const days = view.key.day_count === 1 ? "" : `the ${view.key.day_count} days to `;
-  const title = `Estimate for ${days}${lead.period_end}`;
+  const title = isScoredFile ? "Estimate for all rows" : `Estimate for ${days}${lead.period_end}`;
   if (lead.doubt) return section("estimates", title, element("p", "There is none. ", lead.doubt));
   const figures = [
     ["Precision", "td.number", (row) => decimal(row.precision)],
@@ -16,9 +16,9 @@ function estimates(model, view) {
   const classes = table([
     ["Class, weakest first", "th", (row) => classLink(model, row.label)],
     ...figures,
-    [model.facts.is_audited ? "F1 of the sample" : "Last exact F1", "td.number", (row) => decimal(row.exact_f1)],
+    [model.facts.is_audited || isScoredFile ? "F1 of the sample" : "Last exact F1", "td.number", (row) => decimal(row.exact_f1)],
   ], view.class_estimates, 5);
-  const source = lead.basis === "sample" ? "its own labelled sample, and earlier days" : "the last labelled days";
+  const source = lead.basis === "sample" ? "the labelled sample" : "the last labelled days";
   const total = view.class_estimates[0]?.total ?? 0;
   return section("estimates", title, [averages, total > 0 && classes],
     `${percent(lead.label_coverage)} of these rows have a label. The others are taken to be right as often as like rows were in ${source}. `,
@@ -31,7 +31,7 @@ function estimateRecord(model) {
   if (record.length < 2) return null;
   const days = record.map((row) => row.day);
   const judged = record.filter((row) => row.is_held != null);
-  const guesses = { ...Object.fromEntries(["f1", "f1_lower", "f1_upper"].map((name) => [name, record.map((row) => row[name] ?? row.f1)])) };
+  const guesses = Object.fromEntries(["f1", "f1_lower", "f1_upper"].map((name) => [name, record.map((row) => row[name] ?? row.f1)]));
   guesses.days_ago = days.map((day) => (Date.parse(days.at(-1)) - Date.parse(day)) / DAY);
   const shown = { x: days, y: record.map((row) => row.labeled_f1), name: "With the labels", mode: "markers", marker: { color: COLOURS.blue, size: 6 }, hovertemplate: "%{y:.3f}" };
   const traces = [...lineWithBand(runsOf(guesses, days.at(-1)), "Estimated", ESTIMATED), shown];

@@ -11,7 +11,7 @@ position:
     id: GRID_ID
     type: GRID
     parents: [ROOT_ID]
-    children: [ROW-scorecard, ROW-alerts, ROW-trends, ROW-probabilities, ROW-classes, ROW-train_against_live]
+    children: [ROW-scorecard, ROW-alerts, ROW-trends, ROW-estimates, ROW-probabilities, ROW-classes, ROW-train_against_live]
   ROW-scorecard:
     id: ROW-scorecard
     type: ROW
@@ -54,6 +54,18 @@ position:
     parents: [ROOT_ID, GRID_ID, ROW-trends]
     children: []
     meta: {chartId: 3, uuid: f732ba43-8029-5c00-829d-194fc1751cef, width: 6, height: 48}
+  ROW-estimates:
+    id: ROW-estimates
+    type: ROW
+    parents: [ROOT_ID, GRID_ID]
+    children: [CHART-estimates]
+    meta: {background: BACKGROUND_TRANSPARENT}
+  CHART-estimates:
+    id: CHART-estimates
+    type: CHART
+    parents: [ROOT_ID, GRID_ID, ROW-estimates]
+    children: []
+    meta: {chartId: 9, uuid: b84d6e19-52c7-5f3a-8d20-6a9e1f7c03b5, width: 12, height: 40}
   ROW-probabilities:
     id: ROW-probabilities
     type: ROW
