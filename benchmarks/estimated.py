@@ -32,7 +32,10 @@ CONFIDENT = {"columns": {"confidence": "confidence"}}
 
 @dataclass(frozen=True)
 class Simulated:
-    """A long-tailed, overconfident model. `wobble` moves its hit rate from day to day, unseen by its confidence."""
+    """A long-tailed model that is overconfident, more in some classes than in others.
+
+    `wobble` moves its hit rate from day to day, unseen by its confidence.
+    """
 
     classes: int
     rows: int
@@ -46,6 +49,7 @@ class Simulated:
         """From `harder_from` on, every row's log-odds of being right are lower by `harder`."""
         random, size, frames = np.random.default_rng(seed), self.classes, []
         ease, usual = random.normal(2, 0.5, size), 1 / np.arange(1, size + 1) ** self.tail
+        conceit = random.normal(0.4, 0.6, size)
         names = np.array([f"class_{number}" for number in range(size)])
         for day in range(days):
             rows = int(self.rows * random.lognormal(0, 0.3) * (0.6 if day % 7 > 4 else 1.1))
@@ -56,7 +60,9 @@ class Simulated:
             truth = np.where(random.random(rows) < expit(odds + random.normal(0, self.wobble)), said, other)
             columns = {"predicted_at": pd.Timestamp(START + timedelta(day)), "true_label": names[truth]}
             frames.append(
-                pd.DataFrame(columns | {"predicted_label": names[said], "confidence": expit(1.3 * odds + 0.4)})
+                pd.DataFrame(
+                    columns | {"predicted_label": names[said], "confidence": expit(1.3 * odds + conceit[said])}
+                )
             )
         return numbered(pd.concat(frames, ignore_index=True))
 

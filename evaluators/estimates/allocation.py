@@ -6,7 +6,7 @@ from contextlib import closing
 import numpy as np
 
 from evaluators.estimates.evidence import NO_BAND, NONE, Evidence
-from evaluators.estimates.expected import Ask, Estimator
+from evaluators.estimates.expected import Estimator
 from evaluators.estimates.outlook import Calendar
 from evaluators.estimates.windows import Pooling, Subject, score_poolings
 from evaluators.metrics.windows import Window
@@ -24,9 +24,10 @@ class Worth:
     def __init__(
         self, subject: Subject, evidence: Evidence, calendar: Calendar, days: Sequence[int], windows: Sequence[Window]
     ) -> None:
-        expected = Estimator(evidence, calendar.settled, keeps_pairs=True).expect([Ask(day) for day in days])
+        estimator = Estimator(evidence, calendar.settled, keeps_pairs=True)
+        expected = estimator.expect(estimator.asks_for(days))
         with closing(connect()) as connection:
-            pooling = Pooling(range(len(days)), windows)
+            pooling = Pooling(range(len(expected)), windows)
             score_poolings(connection, subject, evidence.series, expected, [pooling]).build("kernel_slopes")
             self._classes = {row["class_id"]: row for row in fetch(connection, render("label_worth"))}
         keys = evidence.strata.keys

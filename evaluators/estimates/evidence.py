@@ -1,6 +1,6 @@
 """A model's cells as the estimator sees them: by stratum, and by pair of classes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -51,13 +51,17 @@ class Daily:
         is_kept = np.isin(self.columns["series_id"], ids)
         return Daily({name: values[is_kept] for name, values in self.columns.items()}, list(self.keys))
 
-    def between(self, first: int, last: int) -> Columns:
-        start, end = np.searchsorted(self.columns["day_number"], [first, last + 1])
-        return {name: values[start:end] for name, values in self.columns.items()}
+    def on(self, days: Sequence[int]) -> Columns:
+        numbers = self.columns["day_number"]
+        start, end = np.searchsorted(numbers, [min(days, default=0), max(days, default=-1) + 1])
+        is_wanted = np.isin(numbers[start:end], days)
+        rows = slice(start, end) if is_wanted.all() else start + np.flatnonzero(is_wanted)
+        return {name: values[rows] for name, values in self.columns.items()}
 
-    def total(self, part: Columns, values: NDArray[Any]) -> Floats:
-        """By key, for a part that `between` gave."""
-        return np.bincount(part["place"], values, self.size).astype(np.float64)
+    def totals(self, days: Sequence[int], *names: str) -> list[Floats]:
+        """By key."""
+        part = self.on(days)
+        return [np.bincount(part["place"], part[name], self.size).astype(np.float64) for name in names]
 
 
 @dataclass(frozen=True)
@@ -110,6 +114,12 @@ class Evidence:
         """Those whose labels say how they were drawn."""
         columns = self.strata.columns
         return set(columns["day_number"][columns["is_drawn"]].tolist())
+
+    @cached_property
+    def waiting_days(self) -> set[int]:
+        """Those that have unlabelled rows."""
+        columns = self.strata.columns
+        return set(columns["day_number"][columns["unlabeled_rows"] > 0].tolist())
 
 
 def read_cells(fetch: Callable[[str], Columns], dialect: Dialect, wanted: str, is_scored: bool) -> list[Columns]:

@@ -15,10 +15,8 @@ _LEAST_DISTANCE = 0.1
 
 def unlike_the_rest(evidence: Evidence, days: Sequence[int], labels: Mapping[int, str]) -> str | None:
     """By confidence, or else by predicted class. Labels that say how they were drawn need not be alike."""
-    strata = evidence.strata
-    part = strata.between(min(days, default=0), max(days, default=-1))
-    is_used = np.isin(part["day_number"], days) & ~part["is_drawn"] & evidence.is_whole[part["place"]]
-    rows = [strata.total(part, part[name] * is_used) for name in ("labeled_rows", "unlabeled_rows")]
+    strata, days = evidence.strata, [day for day in days if day not in evidence.drawn_days]
+    rows = [own * evidence.is_whole for own in strata.totals(days, "labeled_rows", "unlabeled_rows")]
     if not (rows[0].sum() and rows[1].sum()):
         return None
     for key in ("band", "predicted"):

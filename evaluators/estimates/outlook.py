@@ -9,7 +9,7 @@ from typing import NamedTuple
 import duckdb
 
 from evaluators.estimates.evidence import REFERENCE_DAY, Evidence
-from evaluators.estimates.expected import Ask, Estimator, ExpectedDay
+from evaluators.estimates.expected import Ask, Estimator, Expected
 from evaluators.estimates.hit_rates import HISTORY_DAYS
 from evaluators.estimates.windows import Pooling, Subject, put_numbers, score_poolings
 from evaluators.metrics.kernel import Models
@@ -91,7 +91,7 @@ class _Questions:
         return self.poolings.setdefault((slots, period, end), len(self.poolings))
 
     def test(self, day: int, days_ahead: int | None) -> int:
-        return self.pool([Ask(day, None if days_ahead is None else day - days_ahead)], "day", day, is_test=True)
+        return self.pool([Ask((day,), None if days_ahead is None else day - days_ahead)], "day", day, is_test=True)
 
     def need(self, days_ahead: int, blind_days: int, by: int, is_shown: bool = True) -> int:
         known = self._calendar.tested_by(by, days_ahead) or [0]
@@ -115,7 +115,7 @@ def estimate_windows(
         blind = [day for day in days if not estimator.is_sample(day)]
         ahead = max(map(calendar.days_ahead, blind), default=0)
         need = questions.need(ahead, len(blind), end) if blind else -1
-        asked.append((questions.pool(map(Ask, days), period, end), PERIODS[period], need, end, ahead))
+        asked.append((questions.pool(estimator.asks_for(days), period, end), PERIODS[period], need, end, ahead))
     if recorded is not None:
         ahead = calendar.days_ahead(recorded)
         questions.need(ahead, 1, recorded, is_shown=False)
@@ -126,7 +126,7 @@ def estimate_windows(
     if not questions.poolings:  # the kernel needs a window, even where nothing is asked of it
         questions.test(calendar.logged[-1], None)
 
-    expected: dict[tuple[Ask, bool], ExpectedDay] = {}
+    expected: dict[tuple[Ask, bool], Expected] = {}
     for is_test in {flag for _, flag in questions.asks}:
         own = [ask for ask, flag in questions.asks if flag == is_test]
         days_found = (Estimator(evidence.whole(), calendar.settled, keeps_pairs) if is_test else estimator).expect(own)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from evaluators.estimates.evidence import Columns
-from evaluators.estimates.expected import ExpectedDay
+from evaluators.estimates.expected import Expected
 from evaluators.labels.ids import ALL, Dictionary, Series
 from evaluators.metrics.kernel import Models
 from evaluators.metrics.scheme import Scheme
@@ -41,7 +41,7 @@ def score_poolings(
     connection: duckdb.DuckDBPyConnection,
     subject: Subject,
     series: Mapping[int, Series],
-    days: Sequence[ExpectedDay],
+    days: Sequence[Expected],
     poolings: Sequence[Pooling],
 ) -> Models:
     """In the kernel's tables, a pooling's place in the list is its `day_number`."""

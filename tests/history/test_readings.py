@@ -118,7 +118,8 @@ def labels_that_cannot_be_used_are_refused(m):
     m.write("logs/a.csv", f"id,ts,y_pred\n1,{on(0)},a\n")
     for columns, message in {
         "sample_weight\n1,a,-1": "'-1' is not a weight",
-        "sampling_probability\n1,a,0.1": "Give its inverse as sample_weight",
+        "sampling_probability\n1,a,3": "'3' is not a probability",
+        "sampling_probability,sample_weight\n1,a,0.1,10": "Keep one of them",
         "model_version\n1,a,v1\n1,b,v2": "different labels for different versions",
     }.items():
         m.write("labels/a.csv", f"id,true_label,{columns}\n")

@@ -15,7 +15,8 @@ from tests.support import ROOT, assert_same_marts, call, classwatch, day, make_l
 RELEASES = {"format 1": "ea1db00"}
 # Marts that the release lacks.
 SCORE_MARTS = ["fct_probability_metrics", "fct_thresholds", "fct_calibration"]
-LATER_MARTS = [*SCORE_MARTS, "fct_version_comparisons", "fct_class_examples"]
+ESTIMATE_MARTS = ["fct_estimates", "fct_class_estimates", "fct_estimate_record"]
+LATER_MARTS = [*SCORE_MARTS, "fct_version_comparisons", "fct_class_examples", *ESTIMATE_MARTS]
 
 
 @pytest.fixture(params=RELEASES)
@@ -64,7 +65,7 @@ def sound(m):
     added = {"dim_models": ["shadow_versions", "positive_label"], "fct_volume": ["is_provisional"]}
     for name, columns in (added | {"fct_scorecard": ["binary_f1", "is_provisional"]}).items():
         after[name] = after[name].drop(columns=columns)
-    assert [name for name in LATER_MARTS if len(after.pop(name))] == ["fct_class_examples"]
+    assert [name for name in LATER_MARTS if len(after.pop(name))] == ["fct_class_examples", *ESTIMATE_MARTS[:2]]
     cards = before["fct_scorecard"]
     before["fct_scorecard"] = cards.assign(mcc=cards.mcc.mask(cards.mcc.isna() & cards.accuracy.notna(), 0))
     assert_same_marts(*({name: f.reset_index(drop=True) for name, f in marts.items()} for marts in (after, before)))

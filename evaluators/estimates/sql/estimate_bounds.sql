@@ -26,7 +26,7 @@ select
     coalesce(average, '') || ':' || label as figure,
     -- Where all misses grow by a share, so does what any F1 lacks.
     if(totals.weight_squared > 0, coalesce(((f1_upper - f1_lower) / 3.92) ** 2, 0), 0)
-    + (totals.shared_doubt * least(1 - f1, f1)) ** 2 as variance,
+    + (if(average in ('micro', 'weighted'), shared_by_rows, shared_by_classes) * least(1 - f1, f1)) ** 2 as variance,
     matrices.day_number as window_id,
     matrices.series_id,
     model_version,

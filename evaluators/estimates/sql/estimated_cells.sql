@@ -7,7 +7,8 @@ select
     sum(total) as total,
     sum(unlabeled) as unlabeled,
     sum(blind) as blind,
-    sum(shared) as shared,
+    sum(shared_by_rows) as shared_by_rows,
+    sum(shared_by_classes) as shared_by_classes,
     sum(misses) as misses,
     sum(unbacked) as unbacked,
     -- The rows' own chance, and that of their hit rate, as a multiple of what as many plain rows would have.
@@ -27,16 +28,10 @@ with pooled as (
         sum(weight) as weight,
         coalesce(sum(weight) filter (not is_labeled), 0) as expected,
         bool_or(is_labeled) as is_seen,
+        sum(variance) as variance,
         sum(loss) as loss
     from expected_cells
     inner join window_days using (slot)
-    group by all
-),
-
-usual as (
-    select window_id, series_id, sum(inflation * unlabeled) / sum(unlabeled) as inflation
-    from window_doubts
-    where unlabeled > 0
     group by all
 )
 
@@ -47,14 +42,13 @@ select
     truth.node_id as truth,
     prediction.node_id as predicted,
     sum(pooled.weight) as weight,
-    sum(if(pooled.expected > 0, pooled.expected * coalesce(own.inflation, usual.inflation), 0)) as weight_squared,
+    sum(pooled.expected * coalesce(own.inflation, 1) + pooled.variance) as weight_squared,
     bool_or(pooled.is_seen) as is_seen,
     sum(pooled.loss) as loss
 from pooled
 inner join targets on pooled.series_id = targets.series_id
-left join (from window_doubts where unlabeled > 0) as own
+left join (from window_doubts where unlabeled > 0 and predicted >= 0) as own
     on pooled.window_id = own.window_id and pooled.series_id = own.series_id and pooled.predicted = own.predicted
-left join usual on pooled.window_id = usual.window_id and pooled.series_id = usual.series_id
 left join nodes as truth on pooled.truth = truth.class_id and targets.level = truth.level
 left join nodes as prediction on pooled.predicted = prediction.class_id and targets.level = prediction.level
 group by all;
@@ -107,7 +101,9 @@ select
     1 as row_count,
     0 as unlabeled_rows,
     1 - sum(unlabeled) / sum(total) as label_coverage,
-    coalesce(sum(shared) / nullif(sum(misses), 0), 0) as shared_doubt,
+    {% for name in ['shared_by_rows', 'shared_by_classes'] %}
+        coalesce(sum({{ name }}) / nullif(sum(misses), 0), 0) as {{ name }},
+    {% endfor %}
     sum(blind) / sum(total) as blind_share,
     sum(unbacked) / sum(total) as unbacked_share
 from window_doubts

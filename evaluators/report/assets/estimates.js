@@ -4,7 +4,7 @@ function estimates(model, view) {
   const [lead] = view.estimates;
   if (!lead) return null;
   const days = view.key.day_count === 1 ? "" : `the ${view.key.day_count} days to `;
-  const title = isScoredFile ? "Estimate for all rows" : `Estimate for ${days}${lead.period_end}`;
+  const title = isScoredFile ? "Estimate for all rows" : [`Estimate for ${days}`, date(lead.period_end)];
   if (lead.doubt) return section("estimates", title, element("p", "There is none. ", lead.doubt));
   const figures = [
     ["Precision", "td.number", (row) => decimal(row.precision)],
@@ -26,9 +26,9 @@ function estimates(model, view) {
     total > view.class_estimates.length && [`These are the ${view.class_estimates.length} weakest; `, code("fct_class_estimates"), " has them all."]);
 }
 
-function estimateRecord(model) {
+function estimateRecord(model, view) {
   const { record } = model;
-  if (record.length < 2) return null;
+  if (record.length < 2 || view.estimates[0]?.basis !== "history") return null;
   const days = record.map((row) => row.day);
   const judged = record.filter((row) => row.is_held != null);
   const guesses = Object.fromEntries(["f1", "f1_lower", "f1_upper"].map((name) => [name, record.map((row) => row[name] ?? row.f1)]));

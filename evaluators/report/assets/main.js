@@ -5,7 +5,7 @@ let lastRequest = null;
 function modelView(model, view) {
   const hasScores = view?.averages.length > 0;
   return {
-    scores: view && [averageTrend(model, view), hasScores && classTrend(model, view), estimates(model, view), estimateRecord(model)],
+    scores: view && [averageTrend(model, view), hasScores && !model.facts.is_audited && classTrend(model, view), estimates(model, view), estimateRecord(model, view)],
     classes: [
       hasScores && [averageTable(model, view), averageRadar(view), classTable(model, view), sideBySide(model, view), probabilities(model, view), confusions(model, view)],
       view && [shareBars(view, "true"), shareBars(view, "predicted"), taxonomyTree(model, view)],

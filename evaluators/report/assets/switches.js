@@ -61,6 +61,7 @@ function describeWindow(model, view) {
     flags.map((flag) => [flag.cloneNode(true), " "]),
     card.is_thin && [element("span.badge.warning", "Thinly labelled"), " "],
     `${where}${where && ": "}${counted(card.rows_evaluated + card.rows_unlabeled, "row")}, ${percent(card.label_coverage)} labelled.`,
+    model.facts.is_audited && " Every figure but the estimates is of the labelled rows alone.",
     model.facts.shadow_versions?.includes(view.key.model_version) && " A shadow version is left out of “All” and of alerts.",
     model.volume.some((row) => row.rows_provisional) && model.facts.headline_day && " Later days are provisional.",
     !view.averages.length && " There are no scores without true labels.",
