@@ -16,9 +16,10 @@ from evaluators.sources import scores
 from evaluators.sources.fields import (
     amounts,
     select_list,
+    true_column,
     with_default_label,
 )
-from evaluators.sources.table import NO_COLUMN, Column, Table, key
+from evaluators.sources.table import Column, Table, key
 from evaluators.sql.dialect import DUCKDB
 from evaluators.sql.workbench import fetch
 
@@ -57,11 +58,6 @@ def count_cells(
             f"If so, weigh them by it (--weight {tallies[0]}, or sample_weight=). If not, give --weight none."
         )
     return names
-
-
-def true_column(table: Table, chosen: str | None) -> Column | None:
-    """A table with no truth must say so, or a column with an unusual name would be passed over for an estimate."""
-    return (table.role if chosen == NO_COLUMN else table.require_role)("true_label", chosen)
 
 
 def _typed(table: Table, options: Options, by: str | None, names: list[str]) -> tuple[str, dict[str, str]]:

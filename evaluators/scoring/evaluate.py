@@ -16,12 +16,13 @@ from evaluators.labels.reference import Reference
 from evaluators.labels.rules import LabelRules, normalise
 from evaluators.metrics.scheme import Scheme
 from evaluators.scoring.arrays import as_frame, first_row, frame_columns
-from evaluators.scoring.counting import count_cells, true_column
+from evaluators.scoring.counting import count_cells
 from evaluators.scoring.evaluation import Evaluation
 from evaluators.scoring.frames import named_table, register
 from evaluators.scoring.matrices import unpack
 from evaluators.scoring.score import score_cells
 from evaluators.scoring.score_arrays import PREFIX, score_matrix
+from evaluators.sources.fields import true_column
 from evaluators.sources.side_files import load_scheme, taxonomy_from_edges
 from evaluators.sources.table import Column, reading
 from evaluators.sql.workbench import connect, quieten

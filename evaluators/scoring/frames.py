@@ -10,6 +10,7 @@ import pyarrow as pa
 from evaluators.config.options import Options
 from evaluators.errors import InputError
 from evaluators.scoring.arrays import as_column, as_scalars, first_row
+from evaluators.sources.fields import true_column
 from evaluators.sources.scores import prediction_column
 from evaluators.sources.table import Column, Table, describe
 from evaluators.sql.dialect import DUCKDB
@@ -31,7 +32,7 @@ def register(connection: duckdb.DuckDBPyConnection, columns: dict[str, Any], opt
     """Hand DuckDB only the columns that are used: converting the others could be slow, or fail."""
     table = named_table(columns)
     prefix = (options.column("probabilities") or "\0").casefold()
-    whole = [table.require_role("true_label", options.column("true_label")), prediction_column(table, options)]
+    whole = [true_column(table, options.column("true_label")), prediction_column(table, options)]
     whole += [table.role("ranked_labels", options.column("ranked_labels"))]
     whole += [column for column in table.columns if column.name.casefold().startswith(prefix)]
     roles = ("sample_weight", "business_loss", "score", "confidence")

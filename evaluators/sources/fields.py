@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 
 from evaluators.config.options import Options
-from evaluators.sources.table import USUAL_NAMES, Table, key, keys
+from evaluators.sources.table import NO_COLUMN, USUAL_NAMES, Column, Table, key, keys
 from evaluators.sources.values import number
 from evaluators.sql.dialect import Dialect
 
@@ -13,6 +13,11 @@ def header_keys(options: Options, others: Iterable[str] = ()) -> set[str]:
     """The column names by which the header of a log or a labels file is recognised."""
     usual = keys(tier for names in USUAL_NAMES.values() for tier in names)
     return usual | {key(name) for name in [*options.columns.values(), *others]}
+
+
+def true_column(table: Table, chosen: str | None) -> Column | None:
+    """A table with no truth must say so, or a column with an unusual name would be passed over for an estimate."""
+    return (table.role if chosen == NO_COLUMN else table.require_role)("true_label", chosen)
 
 
 def amounts(table: Table, options: Options) -> dict[str, str]:

@@ -10,6 +10,7 @@ import pytest
 
 from evaluators import InputError
 from evaluators.commands.compare import compare_versions
+from evaluators.commands.sample import draw_sample
 from evaluators.config.load import load_project
 from evaluators.config.project import Model, TableSource
 from evaluators.sources.log import Log
@@ -49,6 +50,7 @@ def nights():
     log.loc[7, "p_NA"], log.loc[8, "top"] = 7, "NA|01"
     log.loc[6, "predicted_label"] = " 1.0"
     labels = log[["prediction_id", "true_label"]].assign(labeled_at=pd.Timestamp(day(9)).as_unit("us"))
+    labels["sampling_probability"] = np.where(labels.index % 4, 0.5, 1.0)
     labels["prediction_id"] = labels["prediction_id"].astype(str)
     corrected = labels.head(30).assign(true_label="NA", labeled_at=pd.Timestamp(day(10)).as_unit("us"))
     log = pd.concat([log, log.iloc[10:20], log.iloc[20:23].assign(predicted_label="zoo")]).drop(columns="true_label")
@@ -87,6 +89,10 @@ def play(folder, warehouse):
             MODELS, ("done", None)
         )
         results.append(workspace.marts())
+        if len(results) == 1:
+            with open_session(project) as session:
+                drawn = pd.DataFrame(draw_sample(session, "tickets", 20, None, None, 0))
+            results[0]["sample"] = drawn[["day", "prediction_id", "chance", "extra_1"]]
     with open_session(project) as session:
         comparison = compare_versions(session, "tickets", "v1", "v2", None, None)
         if warehouse["engine"] != "duckdb":
@@ -130,6 +136,7 @@ def assert_parity(folder, warehouse):
     (expected, compared), (actual, own) = play(folder / "duckdb", {"engine": "duckdb"}), play(folder / "own", warehouse)
     assert set(expected[1]["fct_thresholds"].model_name) == set(MODELS)
     assert len(expected[1]["fct_incidents"]) and len(expected[1]["fct_review_queue"])
+    assert "sample" in set(expected[0]["fct_estimates"].basis)
     assert expected[1]["fct_volume"].query("status == 'retained'").day.tolist() == [day(3)]
     for night, marts in zip(actual, expected, strict=True):
         assert_same_marts(night, marts)

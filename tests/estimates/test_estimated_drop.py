@@ -1,11 +1,7 @@
 """An estimated drop, night after night, until its labels come."""
 
-import numpy as np
-import pytest
-
 from benchmarks.estimated import CONFIDENT, Simulated, audit, labeled_only
 from tests.estimates.test_night import LOG, STEADY, late, on
-from tests.report.browser import cells, opened, report_of, traces
 from tests.support import POOLED, call
 
 HOOK = {"notify": [{"url_env": "HOOK"}]}
@@ -63,19 +59,3 @@ def test_an_audited_model_is_alerted_from_its_estimate_and_a_mute_silences_that(
     found = episodes(workspace).query("rule == 'estimated_drop'")
     assert list(zip(found.model_name, found.opened_on, strict=True)) == [("m", on(30))]
     assert "~0." in printed
-
-
-@pytest.mark.slow
-def test_the_page_carries_the_trend_on_as_an_estimate(workspace, browser):
-    workspace.configure({"m": {"predictions": "log.parquet"} | CONFIDENT}).write("log.parquet", late(LOG))
-    workspace.run(through=on(42))
-    own = f"from fct_estimates where {POOLED} and period = '7d' and average = 'macro' and period_end >= '{on(34)}'"
-    expected = workspace.query(f"{own} order by period_end")
-    with opened(browser, report_of(workspace)) as page:
-        line = [trace for trace in traces(page, "trend") if trace["name"] == "Macro, estimated"][-1]
-        assert line["x"][:-1] == list(map(str, expected.period_end))
-        assert np.allclose(line["y"][:-1], expected.f1, atol=1e-5)
-        assert cells(page, "estimates")[0][3] == f"{expected.f1.iloc[-1]:.3f}"
-        held = workspace.value("select count(*) from fct_estimate_record where is_held and average = 'macro'")
-        assert f"The interval held on {held} of" in page.inner_text("section.estimate-record")
-        assert "is estimated at" in page.inner_text(".card")

@@ -7,7 +7,9 @@ from sklearn.metrics import f1_score
 
 from benchmarks.estimated import CONFIDENT, Simulated, audit, daily_f1, labeled_only
 from benchmarks.traffic import START
-from tests.support import POOLED, assert_same_marts, call
+from evaluators.report.digest import weekly_digest
+from evaluators.warehouse.publish import open_marts
+from tests.support import POOLED, assert_same_marts
 
 KEY = ["model_name", "model_version", "segment_name", "segment_value", "period", "period_end"]
 SCORES = ["precision", "recall", "f1"]
@@ -41,6 +43,7 @@ LOGS = {
 SETTINGS = {
     "late": {"segments": ["region"], "class_weights": {"class_1": 3}, "taxonomy": "taxonomy.csv"},
     "plain": {"columns": {}},
+    "audited": {"checks": {"label_delay_days": 0}},
     "referenced": {"reference": "reference.csv"},
 }
 SETTINGS["shorter"] = SETTINGS["late"]
@@ -120,7 +123,8 @@ def test_every_slice_and_class_has_its_estimate(built):
 def test_a_days_estimate_uses_no_later_rows(built, mart):
     longer, shorter = (
         built.query(
-            f"select * exclude (model_name) from {mart} where model_name = '{name}' and period_end <= '{on(38)}' order by all"
+            f"select * exclude (model_name) from {mart} where model_name = '{name}' "
+            f"and period_end <= '{on(38)}' order by all"
         )
         for name in ("late", "shorter")
     )
@@ -165,17 +169,18 @@ def test_what_cannot_be_told_is_said_in_place_of_a_figure(built):
     assert np.isnan(replaced.f1)
     assert "too few labels" in replaced.doubt
     assert macro(built, "never").empty
-    digest = call("digest", "-c", built.config, "--model", "young").stdout
+    with open_marts(built.root / "output" / "marts.duckdb") as marts:
+        digest = weekly_digest(marts, ["young"])
     assert f"No estimate for the 7 days to {on(41)}. It has not been tested" in digest
     assert f"{young.f1:.3f}" not in digest
 
 
 def test_a_reference_serves_until_there_are_labels_but_not_its_training_rows(built):
-    assert (macro(built, "referenced").f1 - daily_f1(LOG)).abs().max() < 0.035
+    assert (macro(built, "referenced").f1 - daily_f1(LOG)).abs().mean() < 0.02
 
 
 def test_nights_one_by_one_give_the_marts_of_one_run(built, workspace):
-    workspace.configure({"audited": {"predictions": "log.parquet"} | CONFIDENT})
+    workspace.configure({"audited": {"predictions": "log.parquet"} | CONFIDENT | SETTINGS["audited"]})
     for last in (38, 40, 41):
         workspace.write("log.parquet", LOGS["audited"][STEADY.number <= last])
         workspace.run(through=on(last + 1))

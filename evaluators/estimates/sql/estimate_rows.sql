@@ -7,8 +7,11 @@ select
     date '2000-01-01' + end_day as period_end,
     average,
     label,
-    {% for name in ['precision', 'recall', 'f1', 'f1_lower', 'f1_upper', 'tp', 'fp', 'fn'] %}
+    {% for name in ['precision', 'recall', 'f1', 'f1_lower', 'f1_upper'] %}
         if(is_backed, {{ name }}, null)::double as {{ name }},
+    {% endfor %}
+    {% for name in ['tp', 'fp', 'fn'] %}
+        round({{ name }}::double, 4) as {{ name }},
     {% endfor %}
     if(blind_share > 0, 'history', 'sample') as basis,
     if(blind_share > 0, tested_days, null)::integer as tested_days,

@@ -8,10 +8,11 @@ with scored as (
             day_number,
             case when is_predicted then class_id else {{ other_class }} end as predicted,
             is_true = is_predicted as is_hit,
-            case when is_predicted then bin + offset_sum / weight else 1 - bin - offset_sum / weight end as confidence,
+            -- By its edge, so that a bin's hits, misses and unlabelled rows share one band.
+            case when is_predicted then bin + 1e-7 else 1 - bin - 1e-7 end as confidence,
             {{ sums | join(', ') }}
         from score_cells
-        where {{ wanted }} and kind <> 'top_k' and weight > 0 and (is_predicted or {{ other_class }} >= 0)
+        where {{ wanted }} and kind <> 'top_k' and (is_predicted or {{ other_class }} >= 0)
     {% else %}
         select series_id, day_number, 0 as predicted, true as is_hit, weight as confidence, {{ sums | join(', ') }}
         from cells
@@ -29,8 +30,8 @@ parts as (
         case
             when confidence < 0 or confidence > 1 + 1e-6
                 then sign(confidence) * exp((floor(8 * ln(1 + abs(confidence))) + 0.5) / 8)
-            when confidence < 0.95 - 1e-9 then (floor(confidence * 20 + 1e-8) + 0.5) / 20
-            else 1 - 0.05 * power(2, ceil(ln(greatest(1 - confidence - 1e-9, 1e-5) / 0.05) / ln(2)) - 0.5)
+            when confidence < 0.95 then (floor(confidence * 20) + 0.5) / 20
+            else 1 - 0.05 * power(2, ceil(ln(greatest(1 - confidence, 1e-5) / 0.05) / ln(2)) - 0.5)
         end as band,
         is_hit,
         {{ sums | join(', ') }}
