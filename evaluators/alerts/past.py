@@ -104,7 +104,7 @@ def _estimated(
 ) -> Estimated | None:
     """From predicted classes alone an estimate follows their mix, which `share_shift` watches already."""
     model = run.project.models[name]
-    is_watched = ~history.stands_alone & history.is_mature
+    is_watched = (~history.is_well_labeled | history.is_sampled) & history.is_mature
     is_watched &= bool(model.score_role) | history.is_settled
     if model.is_multilabel or not (is_watched & (history.rows > 0)).any():
         return None

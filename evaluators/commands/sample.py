@@ -15,7 +15,7 @@ from evaluators.ingest.evidence import load_evidence
 from evaluators.ingest.history import History
 from evaluators.ingest.rows import predictions
 from evaluators.pipeline.class_lists import Weighing
-from evaluators.pipeline.estimate import model_calendar
+from evaluators.pipeline.estimated_windows import model_calendar
 from evaluators.sources.fields import is_missing
 from evaluators.spreadsheet_text import defused
 from evaluators.sql.schemas import Row, Schema, day_number, day_of

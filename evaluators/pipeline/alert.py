@@ -30,7 +30,13 @@ def _alert(run: Run, name: str) -> None:
     estimated = Marks(run.engine, name, "estimate").done
     wanted = {day: fingerprint(mark, estimated.get(day), settings, day < today) for day, mark in scored.items()}
     has_begun = [accepted.on and accepted.on <= today for accepted in settings.accept]
-    inputs = fingerprint(memos.get("scored from"), list(wanted.items()), has_begun, model.settings_of("alerts"))
+    inputs = fingerprint(
+        memos.get("scored from"),
+        memos.get("estimated from"),
+        list(wanted.items()),
+        has_begun,
+        model.settings_of("alerts"),
+    )
     if scored and (memos.get("alerted from") != inputs or run.full_refresh):
         logger.info("Looking for incidents in %s", name)
         memos.set("alerted from", "")

@@ -39,7 +39,7 @@ def with_reference(
     ids = np.array([*map(dictionary.class_id, labels), NONE])
     found = read_cells(lambda sql: columns_of(connection, sql), DUCKDB, "true", bool(options.score_role))
     # Its weights are counts, or else say what the rows are worth.
-    found[0]["labeled_squared"] = found[0]["labeled"]
+    found[0]["labeled_squared"], found[1]["row_count"] = found[0]["labeled"], found[1]["weight"]
     whole = [number for number, own in series.items() if own.segment_name == ALL]
     joined = []
     for live, own in zip(cells, found, strict=True):

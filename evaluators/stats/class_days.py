@@ -18,8 +18,8 @@ from evaluators.stats.significance import Flags, Floats, Ints, Tally
 Kind = Literal["f1", "recall", "precision", "specificity", "true", "predicted"]
 COUNTS = ("tp", "fp", "fn", "unlabeled")
 ROWS = ("true_rows", "predicted_rows", "unlabeled_rows")
-# Until it is known how many days a model's labels take, they may take so many.
-_ASSUMED_DELAY = 14
+# A day that is short of labels may still be waiting for them after so many days, however quick they have been.
+_LEAST_WAIT = 14
 _FEWEST_SAMPLED = 5
 _FULL_COVERAGE = 0.8
 _AUDIT_DAYS, _AUDIT_COVERAGE = 28, 1 / 3
@@ -152,7 +152,7 @@ class ClassDays:
     def is_settled(self) -> Flags:
         """Well labelled, or with a few labels and too old to be waiting for the rest: an audit that has just begun."""
         age = np.arange(len(self.days))[::-1]
-        is_ripe = age > (_ASSUMED_DELAY if self.label_delay is None else self.label_delay)
+        is_ripe = age > max(_LEAST_WAIT, self.label_delay or 0)
         flags = self.is_well_labeled.copy()
         for day in np.flatnonzero(is_ripe & ~flags & self.is_mature & (self.labeled_rows >= _FEWEST_SAMPLED)).tolist():
             flags[day] = not self.coverage.doubt(day)
@@ -166,6 +166,11 @@ class ClassDays:
     def stands_alone(self) -> Flags:
         """The days that are well labelled, and so fully that no estimate adds to them."""
         return np.asarray(self.is_well_labeled & (self.labeled_rows >= _FULL_COVERAGE * self.rows))
+
+    @cached_property
+    def is_sampled(self) -> Flags:
+        """The days with so few labels that they are a sample, whether or not more will come."""
+        return np.asarray(self.labeled_rows < _AUDIT_COVERAGE * self.rows)
 
     @property
     def is_audited(self) -> bool:

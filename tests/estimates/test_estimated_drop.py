@@ -19,6 +19,8 @@ def test_it_becomes_the_real_incident_and_nobody_is_told_twice(workspace, receiv
     (episode,) = episodes(workspace).itertuples()
     assert (episode.rule, episode.severity, episode.opened_on) == ("estimated_drop", "warning", on(38))
     assert episode.message.startswith("These figures are estimates")
+    that_day = week.replace("'7d'", "'day'").replace(str(on(41)), str(on(38)))
+    assert f" to {workspace.value(f'select f1 {that_day}'):.2f} ({on(38)})." in episode.message
     assert "Recall fell across the classes" in episode.message
     (notice,) = receiver.received
     assert notice["title"].endswith("by estimate")

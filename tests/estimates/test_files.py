@@ -22,12 +22,22 @@ def test_unlabelled_rows_beside_an_audit():
     result = pickle.loads(pickle.dumps(evaluate(rows, confidence="confidence", by="number")))
     assert result.figure("macro") == pytest.approx(macro(rows.dropna()))
     assert result.figure("macro") < macro(LOG) - 0.2
-    for own, truth in ((result, LOG), (result.groups["0"], EARLIER), (result.groups["1"], LIVE)):
-        found = own.estimates.loc["macro"]
-        assert found.f1_lower < macro(truth) < found.f1_upper < found.f1_lower + 0.15
+    assert result.estimates.f1["macro"] == pytest.approx(macro(LOG), abs=0.05)
     assert "unlike the rest" in result.findings[-1]
     assert "estimate for all rows" in repr(result)
     assert "Estimated for all rows" in result._repr_html_()
+
+
+def test_the_intervals_of_an_audits_groups_mostly_hold():
+    held = []
+    for seed in range(8):
+        log = Simulated(4, 15_000).log(seed, 2, harder_from=1)
+        result = evaluate(labeled_only(log, audit(log, 0, 0.1)), confidence="confidence", by="number")
+        for number, rows in log.groupby("number"):
+            found = result.groups[str(number)].estimates.loc["macro"]
+            assert found.f1_upper - found.f1_lower < 0.15
+            held.append(found.f1_lower < macro(rows) < found.f1_upper)
+    assert sum(held) >= 14
 
 
 def test_a_binary_models_score_is_the_confidence_of_both_classes():

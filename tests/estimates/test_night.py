@@ -43,7 +43,6 @@ LOGS = {
 SETTINGS = {
     "late": {"segments": ["region"], "class_weights": {"class_1": 3}, "taxonomy": "taxonomy.csv"},
     "plain": {"columns": {}},
-    "audited": {"checks": {"label_delay_days": 0}},
     "referenced": {"reference": "reference.csv"},
 }
 SETTINGS["shorter"] = SETTINGS["late"]
@@ -180,7 +179,7 @@ def test_a_reference_serves_until_there_are_labels_but_not_its_training_rows(bui
 
 
 def test_nights_one_by_one_give_the_marts_of_one_run(built, workspace):
-    workspace.configure({"audited": {"predictions": "log.parquet"} | CONFIDENT | SETTINGS["audited"]})
+    workspace.configure({"audited": {"predictions": "log.parquet"} | CONFIDENT})
     for last in (38, 40, 41):
         workspace.write("log.parquet", LOGS["audited"][STEADY.number <= last])
         workspace.run(through=on(last + 1))

@@ -62,7 +62,10 @@ def sound(m):
         {n: f for n, f in marts.items() if "incident" not in n and n != "fct_alerts"} for marts in (before, after)
     )
     after["fct_data_quality"] = after["fct_data_quality"].query("check_name != 'repeated_rows'")
-    added = {"dim_models": ["shadow_versions", "positive_label"], "fct_volume": ["is_provisional"]}
+    added = {
+        "dim_models": ["shadow_versions", "positive_label", "estimate_day", "is_audited"],
+        "fct_volume": ["is_provisional"],
+    }
     for name, columns in (added | {"fct_scorecard": ["binary_f1", "is_provisional"]}).items():
         after[name] = after[name].drop(columns=columns)
     assert [name for name in LATER_MARTS if len(after.pop(name))] == ["fct_class_examples", *ESTIMATE_MARTS[:2]]

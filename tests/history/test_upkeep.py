@@ -143,7 +143,7 @@ def test_the_format_upgrades_and_a_newer_one_is_refused(workspace, monkeypatch):
         )
         for _ in range(2):
             workspace.run(steps=[])
-    with pytest.raises(InputError, match="has format 5, and this classwatch reads up to 4"):
+    with pytest.raises(InputError, match="has format 6, and this classwatch reads up to 5"):
         workspace.run()
     with duckdb.connect(workspace.root / "warehouse.duckdb") as warehouse:
         assert warehouse.sql("select distinct weight - row_count from classwatch_work.raw_cells").fetchall() == [(1,)]
