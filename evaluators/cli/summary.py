@@ -58,9 +58,13 @@ def _estimate(marts: duckdb.DuckDBPyConnection, model: Row) -> Row:
     return own | next(iter(weakest), {})
 
 
+def _leads_with_estimate(model: Row) -> bool:
+    """An audit's labelled rows need not stand for the rest."""
+    return bool(model["is_audited"] and model["estimate"] and not model["estimate"]["doubt"])
+
+
 def _line(row: Row, averages: list[str]) -> list[object]:
-    """An audit's labelled rows do not stand for the rest, so its line is the estimate."""
-    if row["is_audited"] and not row["estimate"].get("doubt", True):
+    if _leads_with_estimate(row):
         shown, mark, day = row["estimate"], "~", row["estimate_day"]
     else:
         shown, mark, day = row, "", row["headline_day"] or ("no headline" if row["advice"] else "no labels yet")
@@ -103,7 +107,7 @@ def _sections(
 def _notes(marts: duckdb.DuckDBPyConnection, model: Row) -> Iterator[Text]:
     of_model = f"model_name = {DUCKDB.quote(model['model_name'])}"
     title = f1_title(model["primary_average"], model["positive_label"])
-    if model["primary_f1"] is not None and not model["is_audited"]:
+    if model["primary_f1"] is not None and not _leads_with_estimate(model):
         change = "" if model["primary_f1_change"] is None else f", {model['primary_f1_change']:+.3f} on the week"
         yield plain(
             f"  {title} {model['primary_f1']:.3f}{change}, with {model['label_coverage']:.0%} of rows labelled."

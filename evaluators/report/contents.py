@@ -81,6 +81,12 @@ class ModelContents:
         return next((view for view in self.views if view.key["period"] == "7d"), next(iter(self.views), None))
 
     @property
+    def leads_with_estimate(self) -> bool:
+        """An audit's labelled rows need not stand for the rest."""
+        week = self.headline
+        return bool(self.facts["is_audited"] and week and week.estimate and not week.estimate["doubt"])
+
+    @property
     def open_incidents(self) -> list[Row]:
         return [incident for incident in self.sections["incidents"] if incident["closed_on"] is None]
 

@@ -47,7 +47,7 @@ def _model(model: ModelContents) -> Iterator[str]:
         yield "The figures here are its last good ones."
     if model.facts["advice"] and not model.facts["headline_day"]:
         yield _prose(model.facts["advice"])
-    elif not model.facts["is_audited"]:
+    elif not model.leads_with_estimate:
         yield _headline(week, model.facts["positive_label"])
     if week.estimate:
         positive = model.facts["positive_label"]

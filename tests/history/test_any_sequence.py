@@ -6,8 +6,11 @@ import os
 import numpy as np
 import pytest
 
+from evaluators.alerts.health.label_delay import label_delay
 from evaluators.config.alerts import HEALTH_RULES
+from evaluators.config.load import load_project
 from evaluators.errors import WarehouseError
+from evaluators.state.run import open_session
 from evaluators.warehouse.engines.duckdb import DuckDBEngine
 from tests.history.stories import cells_of
 from tests.history.writers import DayFiles, Rolling
@@ -105,5 +108,10 @@ def test_any_sequence_of_deliveries_and_failures(tmp_path, monkeypatch, seeds):
     for writer in writers:
         fresh.write(f"{writer.name}.parquet", writer.expected())
     settings = {w.name: w.settings | {"predictions": f"{w.name}.parquet", "labels": ""} for w in writers}
+    # How long labels take decides which days are samples, and only a run of nights can learn it.
+    with open_session(load_project(live.config)) as session:
+        for name, own in settings.items():
+            if (delay := label_delay(session, name)) is not None:
+                own["checks"] = own.get("checks", {}) | {"label_delay_days": delay}
     fresh.configure(settings).run()
     assert_same_marts(comparable(live), comparable(fresh))
