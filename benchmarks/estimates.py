@@ -199,18 +199,13 @@ def _filled(rows, truth):
 
 def speed(_, arguments):
     heading("10M rows, the first 28 of 100 days labelled", "classwatch run", "CBPE", "Ratio")
-    for classes in (2, 10):
-        log = with_probabilities(Simulated(classes, 100_000).log(arguments.seed, 100), arguments.seed)
-        log = labeled_only(log, log.number < HISTORY).drop(columns=["confidence", "number"])
-        positive = "class_1" if classes == 2 else None
-        settings = {"columns": {"score": "score"}, "positive_label": positive} if positive else PUBLIC["cards"]
-        folder = timing.project("estimates", predictions="log.parquet", segments=[], **settings)
-        (log.assign(score=log.prob_class_1) if positive else log).to_parquet(
-            folder / "log.parquet", row_group_size=122_880
-        )
-        del log
-        ours, theirs = timing.run(folder), timing.measure(*cbpe(arguments, folder / "log.parquet", positive))
-        row(f"{classes} classes", ours, theirs, f"{theirs.seconds / ours.seconds:.1f}x")
+    log = with_probabilities(Simulated(2, 100_000).log(arguments.seed, 100), arguments.seed)
+    log = labeled_only(log, log.number < HISTORY).drop(columns=["confidence", "number"]).assign(score=log.prob_class_1)
+    settings = {"columns": {"score": "score"}, "positive_label": "class_1", "segments": []}
+    folder = timing.project("estimates", predictions="log.parquet", **settings)
+    log.to_parquet(folder / "log.parquet", row_group_size=122_880)
+    ours, theirs = timing.run(folder), timing.measure(*cbpe(arguments, folder / "log.parquet", "class_1"))
+    row("Two classes", ours, theirs, f"{theirs.seconds / ours.seconds:.1f}x")
 
 
 def main():
