@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from evaluators.cli.terminal import DEFAULT_CONFIG, Config, results
+from evaluators.cli.terminal import DEFAULT_CONFIG, Config, date_option, results
 
 
 def threshold(
@@ -19,9 +19,7 @@ def threshold(
     miss_cost: Annotated[float | None, typer.Option(help="The least cost, with this for a miss.")] = None,
     false_alarm_cost: Annotated[float | None, typer.Option(help="And this for a false alarm. Default: 1.")] = None,
     period: Annotated[Literal["day", "7d", "28d"], typer.Option(help="The window to go by.")] = "28d",
-    through: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Its last day. Default: the report's.")
-    ] = None,
+    through: Annotated[datetime | None, date_option(help="Its last day. Default: the report's.")] = None,
     output_format: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
 ) -> None:
     """Which threshold: the best for F1, for a target, or for the costs of a miss and a false alarm."""

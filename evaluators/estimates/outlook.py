@@ -12,7 +12,6 @@ from evaluators.estimates.evidence import REFERENCE_DAY, Evidence
 from evaluators.estimates.expected import Ask, Estimator, Expected
 from evaluators.estimates.hit_rates import HISTORY_DAYS
 from evaluators.estimates.windows import Pooling, Subject, put_numbers, score_poolings
-from evaluators.metrics.kernel import Models
 from evaluators.metrics.windows import PERIODS, Window
 from evaluators.sql.schemas import day_of
 from evaluators.sql.templates import render
@@ -106,7 +105,7 @@ def estimate_windows(
     wanted: Sequence[tuple[str, int]],
     windows_of: Callable[[list[tuple[str, date]]], list[list[Window]]],
     recorded: int | None = None,
-) -> Models:
+) -> None:
     """`wanted` are periods and last days, for `estimate_rows` to read. `recorded` is the day whose record is kept."""
     keeps_pairs, questions, asked = bool(subject.scheme.depth), _Questions(calendar), []
     estimator = Estimator(evidence, calendar.settled, keeps_pairs)
@@ -135,12 +134,12 @@ def estimate_windows(
     poolings = [Pooling(slots, own) for (slots, _, _), own in zip(questions.poolings, windows, strict=True)]
     models = score_poolings(connection, subject, evidence.series, [expected[key] for key in questions.asks], poolings)
     models.build("kernel_slice_averages")
+    connection.execute(render("estimate_figures"))
     put_numbers(connection, "windows_asked", asked, "window_id", "period_days", "need_id", "end_day", "days_ahead")
     put_numbers(connection, "tests", tests, "day_number", "days_ahead", "guess_id", "truth_id")
     needs = [(number, *need) for need, number in questions.needs.items()]
     put_numbers(connection, "needs", needs, "need_id", *_Need._fields)
     connection.execute(render("estimate_bounds", **_LIMITS))
-    return models
 
 
 def estimate_rows() -> str:
